@@ -9,7 +9,6 @@ import av
 
 from earmark.models.hub import ModelCache
 from earmark.models.voice import load_voice
-from earmark.pipeline.formats import mono_frame
 from earmark.settings import Settings
 
 TARGET = Path(__file__).parents[1] / "earmark/models/whisper/tail.ogg"
@@ -23,7 +22,9 @@ def main() -> None:
     with av.open(TARGET, "w") as file:
         stream = file.add_stream("libopus", rate=16_000, layout="mono")
         stream.bit_rate = 32_000
-        file.mux(stream.encode(mono_frame(speech, voice.rate)))
+        frame = av.AudioFrame.from_ndarray(speech[None], "flt", "mono")
+        frame.sample_rate = voice.rate
+        file.mux(stream.encode(frame))
         file.mux(stream.encode(None))
 
 

@@ -8,14 +8,27 @@ async with open_memory("./data") as memory:
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from earmark.memory.types import Answer, Memory, NewTurn, PersonaNode, Recall, Turn, TurnRecall
+from earmark.memory.types import (
+    Answer,
+    Briefing,
+    Memory,
+    NewTurn,
+    PersonaNode,
+    Recall,
+    Turn,
+    TurnRecall,
+)
 
 if TYPE_CHECKING:
     from earmark.memory.bank import MemoryBank, open_memory
+    from earmark.memory.consent import Consent
+    from earmark.memory.left.facts.history import Version
     from earmark.memory.stream import RecallStream
 
 __all__ = [
     "Answer",
+    "Briefing",
+    "Consent",
     "Memory",
     "MemoryBank",
     "NewTurn",
@@ -24,12 +37,13 @@ __all__ = [
     "RecallStream",
     "Turn",
     "TurnRecall",
+    "Version",
     "open_memory",
 ]
 
 
 def __getattr__(name: str) -> Any:
     # Importing one of memory's modules should not load all the others, and their models' runtimes.
-    if name in ("MemoryBank", "RecallStream", "open_memory"):
+    if name in __all__:
         return getattr(import_module("earmark.memory.bank"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,9 +2,10 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import TypeVar
 
 from sqlalchemy import Connection
 
@@ -20,6 +21,8 @@ from earmark.memory.store.filters import conditions
 from earmark.memory.store.turns import Heard, StoredTurn
 from earmark.memory.store.users import Defaults, Profile
 from earmark.memory.types import MAX_TURNS, Filters, NewTurn, Page, Session, Turn
+
+Result = TypeVar("Result")
 
 
 def new_id(prefix: str) -> str:
@@ -52,8 +55,9 @@ class Conversations:
         """Store turns, all or none. They are on disk, and can be recalled, when this returns."""
         if len(said) > MAX_TURNS:
             raise InvalidInput(f"At most {MAX_TURNS} turns can be added at once, not {len(said)}")
-        stored = await asyncio.to_thread(self._store, user, said) if said else []
-        self.worker.wake(user)
+        if not said:
+            return await self.settled(user, []) if wait else []
+        stored = await self._write(user, lambda tx: self._add_all(tx, user, said))
         if wait:
             return await self.settled(user, stored)
         if len(stored) > 1:
@@ -64,29 +68,23 @@ class Conversations:
     async def add_unseen(self, user: str, messages: Sequence[NewTurn]) -> list[Turn]:
         """Store what is new in a history that has no ids, and wait for its background work."""
 
-        def write() -> list[Turn]:
-            with self.db.write(user) as tx:
-                profile = users.profile(tx, user, self.defaults)
-                new = resent.unseen(tx, profile, messages, self.clock())
-                if len(new) > MAX_TURNS:
-                    raise InvalidInput(f"At most {MAX_TURNS} new messages can be added at once")
-                return self._add_all(tx, user, [Said(turn) for turn in new])
+        def add(tx: Connection) -> list[Turn]:
+            profile = users.profile(tx, user, self.defaults)
+            new = resent.unseen(tx, profile, messages, self.clock())
+            if len(new) > MAX_TURNS:
+                raise InvalidInput(f"At most {MAX_TURNS} new messages can be added at once")
+            return self._add_all(tx, user, [Said(turn) for turn in new])
 
-        stored = await asyncio.to_thread(write) if messages else []
-        self.worker.wake(user)
-        return await self.settled(user, stored)
+        return await self.settled(user, await self._write(user, add) if messages else [])
 
     async def commit(self, user: str, said: Said) -> tuple[Turn, int]:
         """Store a live turn. Also gives how far the user's change log had come before it."""
 
-        def write() -> tuple[Turn, int]:
-            with self.db.write(user) as tx:
-                seq = changes.latest(tx, user)
-                return self._add_all(tx, user, [said])[0], seq
+        def add(tx: Connection) -> tuple[Turn, int]:
+            seq = changes.latest(tx, user)
+            return self._add_all(tx, user, [said])[0], seq
 
-        stored = await asyncio.to_thread(write)
-        self.worker.wake(user)
-        return stored
+        return await self._write(user, add)
 
     async def settled(self, user: str, stored: Sequence[Turn]) -> list[Turn]:
         """These turns as they are once their background work is done."""
@@ -174,9 +172,16 @@ class Conversations:
 
         return await asyncio.to_thread(read)
 
-    def _store(self, user: str, said: Sequence[Said]) -> list[Turn]:
-        with self.db.write(user) as tx:
-            return self._add_all(tx, user, said)
+    async def _write(self, user: str, change: Callable[[Connection], Result]) -> Result:
+        """One transaction, after which the jobs that it queued are started."""
+
+        def write() -> Result:
+            with self.db.write(user) as tx:
+                return change(tx)
+
+        result = await asyncio.to_thread(write)
+        self.worker.wake(user)
+        return result
 
     def _add_all(self, tx: Connection, user: str, said: Sequence[Said]) -> list[Turn]:
         profile = users.profile(tx, user, self.defaults)

@@ -50,7 +50,10 @@ class TurnEar(Protocol):
         """The turn as it is if it ends here. Leaves no trace: speech may resume."""
 
     def keep(self, reading: Reading) -> str:
-        """The turn has ended. Learn from it, and give its speaker's id."""
+        """The turn has ended. Learn from it, and give its speaker's id.
+
+        Blocks only if the speaker is unknown, whose voice may have to be stored to get an id.
+        """
 
 
 class Hearing(Protocol):

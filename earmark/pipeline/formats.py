@@ -77,25 +77,26 @@ def as_wav(audio: Audio) -> bytes:
 
 
 class Resampler:
-    """Any frames in, the models' audio out.
+    """A stream at `rate` in, the models' audio out, with none of it owed.
 
     FFmpeg's resampler holds back a millisecond. soxr's holds back 10 to 60, which the end of every
     turn would wait for.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, rate: int) -> None:
+        self._rate = rate
         self._resampler = av.AudioResampler("flt", "mono", RATE)
+        # Silence in place of what is held back. Without it, a frame that ends where a chunk does
+        # would wait for the whole of the next chunk, and so would the end of a turn.
+        held = _HELD_BACK * max(RATE / rate, 1) * (rate != RATE)
+        self._lead = np.zeros(math.ceil(held), np.float32)
 
-    def resample(self, frame: av.AudioFrame | None) -> Audio:
-        """None ends the stream, and gives what was held back."""
+    def resample(self, audio: Audio) -> Audio:
+        frame = av.AudioFrame.from_ndarray(audio[None], "flt", "mono")
+        frame.sample_rate = self._rate
         chunks = [out.to_ndarray()[0] for out in self._resampler.resample(frame)]
-        return np.concatenate([np.zeros(0, np.float32), *chunks], dtype=np.float32)
-
-
-def mono_frame(audio: Audio, rate: int) -> av.AudioFrame:
-    frame = av.AudioFrame.from_ndarray(audio[None], "flt", "mono")
-    frame.sample_rate = rate
-    return frame
+        lead, self._lead = self._lead, self._lead[:0]
+        return np.concatenate([lead, *chunks], dtype=np.float32)
 
 
 class StreamDecoder:
@@ -104,17 +105,10 @@ class StreamDecoder:
     def __init__(self, audio_format: AudioFormat) -> None:
         self.format = audio_format
         self._rest = b""
-        self._resampler = Resampler()
-        # Silence in place of what the resampler holds back. Without it, a frame that ends where a
-        # chunk does would wait for the whole of the next chunk, and so would the end of a turn.
-        held = _HELD_BACK * max(RATE / audio_format.rate, 1) * (audio_format.rate != RATE)
-        self._lead = np.zeros(math.ceil(held), np.float32)
+        self._resampler = Resampler(audio_format.rate)
 
     def decode(self, chunk: bytes) -> Audio:
         data = self._rest + chunk
         whole = len(data) - len(data) % self.format.width
         audio, self._rest = self.format.decode(data[:whole]), data[whole:]
-        if not whole:
-            return audio
-        lead, self._lead = self._lead, self._lead[:0]
-        return np.concatenate([lead, self._resampler.resample(mono_frame(audio, self.format.rate))])
+        return self._resampler.resample(audio) if whole else audio

@@ -259,10 +259,9 @@ class Listener:
         self, utterance: Utterance, understood: Understood, ended: machine.Ended, ended_at: float
     ) -> Recalled:
         clip, text, reading = understood.clip, understood.text, understood.reading
-        # Learning from a voice is a write of its own. Only a new voice needs it first, for its id.
-        learn = partial(utterance.ear.keep, reading)
-        placed = reading.speaker != UNKNOWN
-        speaker = reading.speaker if placed else await asyncio.to_thread(learn)
+        # Only an unknown voice is worth a thread: any other is learnt from later.
+        keep = partial(utterance.ear.keep, reading)
+        speaker = await asyncio.to_thread(keep) if reading.speaker == UNKNOWN else keep()
         span = {"start_s": seconds(utterance.start), "end_s": seconds(ended.speech_end)}
         said = Said(
             NewTurn(text=text, id=utterance.item, speaker=speaker, session=self._session),
@@ -285,6 +284,4 @@ class Listener:
         await self._emit(events.TurnCommitted(turn, recall, spoken=True))
         self._senses.metrics.observe(timings)
         self.last_audio = {turn.id: clip.audio}
-        if placed:
-            await asyncio.to_thread(learn)
         return replace(recalled, recall=recall)
