@@ -14,6 +14,7 @@ _NOUNS = ("NOUN", "PROPN")
 _SUBJECT_PRONOUNS = ("i", "we", "he", "she", "they")
 _NEVER_POSSESSORS = ("it", "he", "she", "that", "what", "there", "let", "who", "here", "where")
 _REACHING = ("rang", "phoned", "texted", "emailed")
+_HELPING = stems("be have do get")
 _NEED_AN_OBJECT = stems("need want take use buy like love hate")
 
 
@@ -53,6 +54,10 @@ def plainer_words(lower: Sequence[str], tokens: Sequence[Token]) -> dict[int, st
             found[at] = verb
         elif lower[at] in _REACHING and token.pos in _NOUNS and tokens[at - 1].pos == "NOUN":
             found[at] = "arrived"
+        elif lower[at] == "like" and token.pos == "INTJ" and _is_liking(lower, tokens, at):
+            found[at] = "enjoy"
+        elif token.dep == "compound" and _is_the_only_verb(lower, tokens, at):
+            found[at] = "wants"
         elif token.tag == "VBZ" and token.dep == "ccomp" and tokens[at - 1].pos == "NOUN":
             # "He needs the ear drops".
             between = tokens[token.head + 1 : at]
@@ -64,6 +69,8 @@ def plainer_words(lower: Sequence[str], tokens: Sequence[Token]) -> dict[int, st
 
 def mend(lower: Sequence[str], tokens: Sequence[Token]) -> None:
     for at, token in enumerate(tokens):
+        if token.dep in ("aux", "auxpass"):
+            _free_auxiliary(lower, tokens, at)
         if token.dep in ("aux", "auxpass") and stem(lower[at]) == "be":
             _promote_copula(tokens, at)
         if lower[at] in _SUBJECT_PRONOUNS and not token.dep.startswith("nsubj"):
@@ -74,8 +81,57 @@ def mend(lower: Sequence[str], tokens: Sequence[Token]) -> None:
         if token.dep.startswith("nsubj") and said.dep == "acomp" and at < said.head < token.head:
             token.head, token.dep = said.head, "nsubj"
     for at, token in enumerate(tokens):
+        if token.head == at and _is_last(tokens, at):
+            _attach_last_word(lower, tokens, at)
         if token.head == at and token.pos not in _VERBS:
             _attach_fragment(lower, tokens, at)
+
+
+def _is_liking(lower: Sequence[str], tokens: Sequence[Token], at: int) -> bool:
+    """ "I like cycling", unlike "I like fell over"."""
+    ahead = tokens[at + 1 : at + 4]
+    no_other_verb = ahead and not any(t.tag in (*_FINITE, "VB", "VBN", ",") for t in ahead)
+    return lower[at - 1] in ("i", "we") and bool(no_other_verb)
+
+
+def _is_the_only_verb(lower: Sequence[str], tokens: Sequence[Token], at: int) -> bool:
+    """ "My son adores trains" has no other."""
+    after_subject = at == 2 and lower[0] in ("my", "our") and lower[at].endswith("s")
+    return after_subject and not any(token.pos in _VERBS for token in tokens)
+
+
+def _free_auxiliary(lower: Sequence[str], tokens: Sequence[Token], at: int) -> None:
+    """With no full stop, the subject of "I'm engaged" is hung on the auxiliary."""
+    helper = tokens[at]
+    subjects = [t for t in tokens if t.head == at and t.dep.startswith("nsubj")]
+    if not subjects or helper.head <= at:
+        return
+    verb = tokens[helper.head]
+    if helper.pos == "VERB" and stem(lower[at]) not in _HELPING:  # "I teach singing".
+        helper.head, helper.dep = at if verb.head == helper.head else verb.head, verb.dep
+        verb.head, verb.dep = at, "xcomp"
+        return
+    for token in tokens:
+        if token.head == at:
+            token.head = helper.head
+
+
+def _is_last(tokens: Sequence[Token], at: int) -> bool:
+    return at > 1 and all(token.pos == "PUNCT" for token in tokens[at + 1 : at + 2])
+
+
+def _attach_last_word(lower: Sequence[str], tokens: Sequence[Token], at: int) -> None:
+    """One word is no sentence: "a job | fair", "changed it | to marigold"."""
+    word, before = tokens[at], tokens[at - 1]
+    if lower[at - 1] == "to" and before.head == at and not _under(tokens, at - 2, at):
+        verb = next((n for n in reversed(range(at - 1)) if tokens[n].pos == "VERB"), None)
+        if verb is not None and not _under(tokens, verb, at) and before.pos == "ADP":
+            before.head, before.dep = verb, "prep"
+            word.head, word.dep, word.pos, word.tag = at - 1, "pobj", "NOUN", "NN"
+    elif before.pos in _NOUNS and before.kind != "time" and not _under(tokens, at - 1, at):
+        ends_an_address = before.pos == "PROPN" and lower[at] == "close"
+        if word.pos in ("ADJ", "NOUN") or ends_an_address:
+            word.head, word.dep, word.pos, word.tag = at - 1, "appos", before.pos, before.tag
 
 
 def _contracted_verb(lower: Sequence[str], tokens: Sequence[Token], at: int) -> str | None:

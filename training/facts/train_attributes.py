@@ -23,7 +23,7 @@ from earmark.models.hub import ModelCache
 from earmark.models.syntax import Parser
 from earmark.settings import Settings
 
-DRAWS_A_WORDING, REAL = 12, 700
+DRAWS_A_WORDING, REAL = 10, 1800
 MIGHT_BE_LABELLED = (
     r"lov|lik|hate|enjoy|fan|stand|liv|work|job|mov|marri|old|[Ii]'?m|am |you|that|this|\bit\b"
 )
@@ -35,6 +35,7 @@ def written():
     for slot in [slot for slot in grammar.slots if slot.startswith("is_")]:
         for wording in grammar.slots[slot]:
             grammar.slots["this"] = [wording]
+            random.seed(wording)  # So that a new wording leaves the others' sentences as they were.
             texts = sorted({grammar.draw("this") for _ in range(DRAWS_A_WORDING)})
             # A wording with no slots counts as much as half of one with many.
             for text in texts * max(1, DRAWS_A_WORDING // 2 // len(texts)):
@@ -45,13 +46,12 @@ def real(path):
     lines = (line.split("\t")[0].replace("’", "'") for line in path.read_text().splitlines())
     sentences = (re.split(r"[.!,]", line)[0] for line in lines if re.match(r"(I|My|We)\b", line))
     fitting = [
-        s for s in sentences if 5 <= len(s.split()) <= 14 and not re.search(MIGHT_BE_LABELLED, s)
+        s for s in sentences if 5 <= len(s.split()) <= 20 and not re.search(MIGHT_BE_LABELLED, s)
     ]
     return [(text.replace("[NAME]", "Sam"), "other", text) for text in fitting[:REAL]]
 
 
 def main(goemotions):
-    random.seed(0)
     cache = ModelCache(Settings().models)
     embedder, parser = load_embedder(EMBEDDER, cache), Parser(cache)
     texts, labels, wordings = zip(*written(), *real(Path(goemotions)), strict=True)

@@ -35,6 +35,13 @@ PEOPLE |= stems(
 )
 
 BEINGS = PEOPLE | PETS
+# What a word may be the first of, or the end of: a puppy of pets, a baby of a pregnancy.
+MEMBERS = {
+    "pet": PETS,
+    "child": stems("son daughter baby"),
+    "pregnant": stems("baby boy girl son daughter twins birth"),
+    "student": stems("graduate"),
+}
 
 # Spellings and near-synonyms that name one thing.
 SAME_AS = {
@@ -59,6 +66,8 @@ SAME_AS = {
         "smoke smoker",
         "teach teacher",
         "run runner",
+        "flight fly",
+        "retire retirement",
         "swim swimmer",
         "therapy therapist",
         "university uni",
@@ -126,7 +135,8 @@ ADDING = word_set("also too another second third additional besides other both e
 CHANGED = word_set(
     "now nowadays anymore longer again instead new currently lately recently finally switched "
     "changed replaced swapped became turns turned"
-) | {"these days", "any more", "gone back to", "went back to"}
+) | {"these days", "any more", "gone back to", "went back to", "as of", "from now on"}
+CHANGED |= {f"in {span}" for span in ("weeks", "months", "years", "ages")}
 REPLACING = stems("switch change replace swap trade upgrade instead rename")
 RESCHEDULING = stems("move push reschedule postpone change shift switch bump delay bring")
 RESCHEDULING |= stems("rebook rearrange defer")
@@ -168,9 +178,13 @@ LIGHT = stems(
 PARTNERS = stems("girlfriend boyfriend partner wife husband fiancé fiancée spouse")
 TASTE_WORDS = stems(
     "fan big huge sick tired keen fond crazy obsessed bored boring interest taste passion great "
-    "love person music food eating drinking playing listening watching"
+    "love lover real total massive complete person music food eating drinking playing "
+    "listening watching"
 )
-SCHEDULE_WORDS = stems("due deadline date plan booking")
+SCHEDULE_WORDS = stems("due deadline date plan booking hour minute week")
+STREETS = stems("street road lane avenue drive close crescent terrace boulevard way")
+# Work on the side, which leaves the main job as it is.
+SIDELINE = stems("weekend evening summer part-time gig seasonal Saturday")
 VISITS = stems("appointment visit checkup session")
 ATTRIBUTE_WORDS = stems("job work home role position title company car phone diet major degree")
 # Past events that begin something which lasts, and verbs whose past tense means it is over.

@@ -27,9 +27,10 @@ _WITH_CUE = (
 
 def cues(claim: Claim, speaker: str) -> set[str]:
     found = set(claim.mentions | claim.dropped)
-    if claim.slot:
+    if slot := claim.at_a_guess().slot:
         owners = {claim.name, " ".join(claim.role)} - {""} or {""}
-        found |= {f"{claim.slot} of {owner}" for owner in owners}
+        found |= {f"{slot} of {owner}" for owner in owners}
+    found |= {kind for kind, members in lexicon.MEMBERS.items() if members & claim.mentions}
     if claim.introduces:
         found.add(f"name of {claim.introduces[0]}")
     return {f"{speaker} {cue[:64]}" for cue in found}

@@ -14,8 +14,10 @@ from earmark.memory.store import changes, facts, jobs, turns
 from earmark.memory.store.tables import core
 from earmark.memory.store.tables.facts import fact_sources
 from earmark.memory.store.turns import Heard, StoredTurn
+from earmark.memory.voices import introductions
 
 _MOST_CLUES = 100
+_BEFORE_FACTS = (careful.STEP, introductions.STEP, step.STEP)
 
 
 def redact_turns(tx: Connection, erased: Erased, episode: StoredTurn | None) -> list[int]:
@@ -25,7 +27,7 @@ def redact_turns(tx: Connection, erased: Erased, episode: StoredTurn | None) -> 
         sources[source.turn] += source.spans
     if episode:
         sources[episode.key] = []
-    waiting = core.jobs.c.step.in_([careful.STEP, step.STEP]) & (core.jobs.c.user == erased.user)
+    waiting = core.jobs.c.step.in_(_BEFORE_FACTS) & (core.jobs.c.user == erased.user)
     unread = set(tx.execute(select(core.jobs.c.turn).where(waiting)).scalars())
     suspects = select(core.turns).where(core.turns.c.user == erased.user, ~core.turns.c.erased)
     suspects = suspects.where(or_(core.turns.c.key.in_(list(sources)), _might_quote(erased)))

@@ -38,5 +38,7 @@ class Statement:
     """Whether it was offered as a correction: "Sorry, I meant..."."""
     contrasts: bool = False
     """Whether it was set against something, which may be no more than a habit: "Actually..."."""
+    verdict: bool = False
+    """Whether it is about nobody, and counts only as a taste: "Cooking is a chore now"."""
     capitalised: bool = False
     """Whether its first word is no name, and has its capital only for coming first."""

@@ -10,10 +10,12 @@ from earmark.errors import Unavailable
 from earmark.memory.background.steps import BackgroundThread, Commit
 from earmark.memory.left.facts import language_model, ledger, neighbours, quotes
 from earmark.memory.left.facts.claims import Claim, ClaimReader, Told
+from earmark.memory.left.facts.claims.claim import TASTES
 from earmark.memory.left.facts.ledger import Entry
 from earmark.memory.left.facts.reading.reader import Reader
 from earmark.memory.left.facts.statements import Action, EarlierTurn, Span, Statement, Utterance
-from earmark.memory.left.facts.updates import Updater
+from earmark.memory.left.facts.updates import Updater, rebooking
+from earmark.memory.left.facts.updates.rebooking import NewTime
 from earmark.memory.query import Query, Search, Timings
 from earmark.memory.store import facts, speakers, turns
 from earmark.memory.store.database import Database
@@ -68,9 +70,32 @@ class FactStep:
         return partial(ledger.record, turn=turn, entries=entries) if entries else None
 
     def _work_locally(self, turn: StoredTurn, profile: Profile) -> list[Entry]:
-        entries = self._entries(self.reader.read(self._utterance(turn)), turn, "local")
+        utterance = self._utterance(turn)
+        entries = self._entries(self.reader.read(utterance), turn, "local")
         pairs = self._pairs(entries, turn, profile)
         _apply(pairs, self._decide_locally(pairs), turn)
+        moved = rebooking.new_time(utterance, self.reader.syntax)
+        if moved is None or any(e.closes and moved.is_given_by(e.claim) for e in entries):
+            return entries
+        return self._rebooked(moved, entries, turn)
+
+    def _rebooked(self, moved: NewTime, entries: list[Entry], turn: StoredTurn) -> list[Entry]:
+        """The entries, with the plan that the new time belongs to said again in full."""
+        with self.db.read() as conn:
+            own = [t for t in turns.before(conn, turn, 2) if t.speaker == turn.speaker]
+            just_said = facts.of_turn(conn, own[-1].key) if own else []
+            topic = Claim(words=moved.topic, said_on=turn.at.date())
+            near = neighbours.sharing_cues(conn, turn.user, turn.speaker, topic, turn.at)
+        claims = [entry.claim for entry in entries]
+        for fact in (f for f in near + just_said if f.valid_until is None and f.said_at <= turn.at):
+            plan = Told(fact.text, Claim.model_validate(fact.claim))
+            if moved.fits(plan.claim, fact in just_said, claims):
+                anew = self._entries([moved.applied_to(plan)], turn, "local")
+                for entry in anew:
+                    entry.closes.append((fact, "UPDATE"))
+                for entry in entries:
+                    entry.closes = [closed for closed in entry.closes if closed[0] != fact]
+                return [e for e in entries if not moved.is_given_by(e.claim)] + anew
         return entries
 
     async def _work_with(
@@ -116,7 +141,9 @@ class FactStep:
             if quotes.MARKER in statement.text:
                 continue
             entry = Entry(statement, self.claims.read(statement, turn.at.date()), written_by)
-            if written_by == "local" and entry.claim.attribute == "chat":
+            attribute = entry.claim.attribute
+            idle = attribute == "chat" or (statement.verdict and attribute not in TASTES)
+            if written_by == "local" and idle:
                 continue
             # Of "I'm 34, no sorry, I'm 35" only the second was meant.
             for taken_back in [e for e in entries[-2:] if self._takes_back(entry, e)]:

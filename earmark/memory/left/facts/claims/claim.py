@@ -35,6 +35,8 @@ class Claim(BaseModel, frozen=True):
     """Where "no longer" would stand in its text."""
     attribute: str = "other"
     """A label of the attribute head. "post" is a job together with its employer."""
+    maybe: str = ""
+    """The head's second choice, where its first was "other"."""
     words: Terms = frozenset()
     """All that is said of them, but for times and whatever is `dropped`."""
     things: Terms = frozenset()
@@ -54,6 +56,7 @@ class Claim(BaseModel, frozen=True):
     """Plans and intentions count as future."""
     negated: bool = False
     unable: bool = False
+    began: bool = False
     ended: bool = False
     adds: bool = False
     changed: bool = False
@@ -80,9 +83,17 @@ class Claim(BaseModel, frozen=True):
     @property
     def slot(self) -> str | None:
         """What it sets of which a person has one at a time, if anything."""
-        if self.attribute in WORK:
-            return "work"
-        return self.attribute if self.attribute in SINGLE | USUALLY_SINGLE else None
+        return slot_of(self.attribute)
+
+    def at_a_guess(self) -> "Claim":
+        """With the head's second choice for its attribute."""
+        return self.model_copy(update={"attribute": self.maybe}) if self.maybe else self
+
+
+def slot_of(attribute: str) -> str | None:
+    if attribute in WORK:
+        return "work"
+    return attribute if attribute in SINGLE | USUALLY_SINGLE else None
 
 
 @dataclass(frozen=True)

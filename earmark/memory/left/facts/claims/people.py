@@ -1,6 +1,7 @@
 """Whom a statement is about."""
 
 from earmark.memory.left.facts import lexicon
+from earmark.memory.left.facts.claims.claim import TASTES, WORK
 from earmark.memory.left.facts.claims.terms import is_content, is_name, key_of
 from earmark.memory.left.facts.reading.clauses import SUBJECTS
 from earmark.models.syntax import Word
@@ -12,9 +13,12 @@ _INTRODUCING = _NAMING | stems("be have get adopt go")
 _ARRANGING = lexicon.RESCHEDULING | lexicon.REPLACING | lexicon.ALTERING | stems("cancel take put")
 
 
-def owner(root: Word) -> list[Word]:
+def owner(root: Word, attribute: str) -> list[Word]:
     """The words that say whom it is about. None of them, if that is the speaker."""
-    return [] if _befalls_speaker(root) else _person_in(root.child(*SUBJECTS))
+    hired = attribute in WORK and any(word.lower == "me" for word in root.children)
+    if hired or _befalls_speaker(root) or (attribute in TASTES and _is_a_verdict(root)):
+        return []
+    return _person_in(root.child(*SUBJECTS))
 
 
 def role_and_name(person: list[Word]) -> tuple[tuple[str, ...], str]:
@@ -45,12 +49,26 @@ def introduction(words: list[Word], root: Word) -> tuple[str, str] | None:
     return ("", name.lower) if own_name and not says_more and name.dep not in SUBJECTS else None
 
 
+def _is_a_verdict(root: Word) -> bool:
+    """ "Broccoli is disgusting" is the speaker's taste. "Maya is keen on it" is Maya's."""
+    subject = root.child(*SUBJECTS)
+    if subject is None or subject.stem in lexicon.BEINGS:
+        return False
+    after = [word for word in root.subtree() if word.index > root.index]
+    if any(word.lower in ("me", "my") for word in after) and subject.kind != "person":
+        return True
+    return root.stem == "be" and not any(w.pos in ("NOUN", "PROPN", "ADP") for w in after)
+
+
 def _befalls_speaker(root: Word) -> bool:
     """Whether it is news of the speaker, as in "Tina moved my review" or "physio got moved"."""
     subject = root.child(*SUBJECTS)
     booked = root.stem == "be" and any(word.kind == "time" for word in root.subtree())
-    if subject and subject.stem in lexicon.CARERS and subject.child("det") and booked:
+    no_more = not any(is_content(w) and w.kind != "time" for w in root.subtree()[root.index + 1 :])
+    if subject and subject.stem in lexicon.CARERS and booked and (subject.child("det") or no_more):
         return True  # "The dentist is on Friday".
+    if root.stem == "be" and any(w.child("nsubj") and _opens_with_where(w) for w in root.children):
+        return True  # "Busan is where I live".
     said = {word.lower for word in root.subtree()}
     if root.stem == "be" and subject and is_name(subject) and said & _OF_TASTE:
         return True  # In "Matcha is my favourite" the capital does not make a person.
@@ -62,6 +80,10 @@ def _befalls_speaker(root: Word) -> bool:
         to_what = not {"to", "until"}.isdisjoint(said)
         return any(w.lower in ("me", "my", "our") or (w.lower == "the" and to_what) for w in marks)
     return any(word.stem in lexicon.CARERS for word in root.having("nsubjpass"))
+
+
+def _opens_with_where(verb: Word) -> bool:
+    return [word.lower for word in verb.subtree()[:2]] in (["where", "i"], ["where", "we"])
 
 
 def _person_in(noun: Word | None) -> list[Word]:

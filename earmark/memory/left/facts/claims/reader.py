@@ -27,7 +27,9 @@ class ClaimReader:
             return Claim(said_on=today)
         root = _main_verb(words)
         verbs = signals.verb_chain(root)
-        owner = people.owner(root)
+        probabilities = self._attributes.classify(text, words)
+        label = attribute.chosen(probabilities, root)
+        owner = people.owner(root, label)
         role, name = people.role_and_name(owner)
         when = times.time_spans(text, today)
         timeless = [w for w in words if not any(start <= w.start < end for start, end in when)]
@@ -37,7 +39,8 @@ class ClaimReader:
         if root.stem in lexicon.RESCHEDULING and root.child("dobj") and when:
             said = [word for word in said if word not in subject]  # Who moved it is no part of it.
         places = [word for prep in root.having("prep") for word in prep.children if word in said]
-        moves = any(verb.stem in lexicon.RESCHEDULING for verb in verbs)
+        retimed = signals.is_retimed(verbs)
+        moves = retimed or any(verb.stem in lexicon.RESCHEDULING for verb in verbs)
         switches = any(word.stem in lexicon.REPLACING and word.pos != "NOUN" for word in words)
         switches = switches or (moves and any(word.lower == "over" for word in root.children))
         put_off = signals.is_put_off(words)
@@ -51,14 +54,15 @@ class ClaimReader:
             about=terms(word for word in said if word in subject),
             verb=verbs[-1].stem,
             denied_at=_denied_at(root),
-            attribute=attribute.chosen(self._attributes.classify(text, words), root),
+            attribute=label,
+            maybe=attribute.second_choice(probabilities, label),
             words=terms(said),
             things=terms(filter(is_thing, said)),
             core=terms(filter(is_thing, signals.core(verbs, said))),
             names=terms(filter(is_name, said)),
             numbers=terms(word for word in said if word.pos == "NUM" or word.text[0].isdigit()),
             dropped=terms(filter(is_content, dropped)),
-            definite=_holds_any(words, frozenset({"the"}))
+            definite=(_holds_any(words, frozenset({"the"})) or words[0].pos in ("NOUN", "VERB"))
             and not any(w.dep == "poss" for w in words),
             located=bool(places),
             day=statement.event_date,
@@ -66,11 +70,13 @@ class ClaimReader:
             mode=signals.mode(verbs, statement.event_date, today),
             negated=signals.is_negated(verbs, dropped) and not put_off,
             unable=any(word.lower in ("ca", "can") for word in root.having("aux")),
-            ended=signals.has_ended(verbs),
+            began=root.stem in ("start", "begin"),
+            ended=signals.has_ended(verbs) and not (retimed and when),
             adds=_holds_any(words, lexicon.ADDING),
             changed=statement.contrasts or altered or _holds_any(words, lexicon.CHANGED),
             replaces=statement.corrects or switches or bool(dropped) or other_time,
             rescheduled=put_off
+            or (retimed and not signals.is_negated(verbs, dropped))
             or (moves and bool(when) and all(word.kind != "place" for word in places)),
         )
 

@@ -1,6 +1,7 @@
 """The grammar that shows whether something holds, has ended, lies ahead or gave way to another."""
 
 from datetime import date
+from itertools import pairwise
 
 from earmark.memory.left.facts import lexicon
 from earmark.memory.left.facts.claims.claim import Mode
@@ -15,6 +16,8 @@ _GIVING_UP = stems("quit give stop cancel sell")
 _CIRCUMSTANCES = ("because", "since", "after", "due", "thanks", "for", "when", "as", ",")
 _RUNNING_OUT = stems("lapse expire")
 _HANDING_OVER = stems("sell donate")
+_RETIMING = stems("postpone reschedule rebook rearrange delay defer extend")
+_SHIFTING = stems("push put bring bump knock")
 _TRADING = lexicon.REPLACING | stems("leave")
 
 
@@ -62,11 +65,21 @@ def is_put_off(words: list[Word]) -> bool:
     return waits and not lexicon.NEGATIONS.isdisjoint(said)
 
 
+def is_retimed(verbs: list[Word]) -> bool:
+    """ "We pushed it back" and "it's been postponed" need no new time to end the old one."""
+    verb = verbs[-1]
+    beside = (*verb.children, *(word for thing in verb.having("dobj") for word in thing.children))
+    shifted = any(word.lower in ("back", "forward", "off") for word in beside)
+    return verb.stem in _RETIMING or (verb.stem in _SHIFTING and shifted)
+
+
 def core(verbs: list[Word], said: list[Word]) -> list[Word]:
     """Those of `said` that come before any reason or circumstance."""
     stops = (w.index for w in verbs[0].subtree() if w.lower in _CIRCUMSTANCES or w.dep == "advcl")
     if verbs[-1].stem in _HANDING_OVER and (thing := verbs[-1].child("dobj")):
         return [word for word in said if word is thing or word in thing.having("compound", "amod")]
+    if verbs[-1].child("dobj", "oprd"):  # "The school called off the trip" ends no school.
+        said = [word for word in said if word.index > verbs[0].index]
     first = next((word.index for word in said if word not in verbs[:1]), 0)
     end = next((at for at in stops if at > max(first, verbs[0].index)), None)
     return [word for word in said if end is None or word.index < end]
@@ -76,6 +89,9 @@ def has_ended(verbs: list[Word]) -> bool:
     root = verbs[0]
     if root.stem in ("use", "end") and len(verbs) > 1:
         return root.lower == "used"  # But not "we ended up moving".
+    said = [word.lower for word in root.subtree()]
+    if "put" in said and said[-1] == "down" and root.tag == "VBD":
+        return any(word.stem in lexicon.PETS for word in root.subtree())
     if root.lower == "had" and len(verbs) > 1:  # "We had to call it off".
         inner = verbs[1]
         phrases = {(inner.stem, word.lower) for word in inner.children}
@@ -90,11 +106,15 @@ def has_ended(verbs: list[Word]) -> bool:
         return True
     if root.stem == "leav" and _leaves_for_a_while(root):
         return False
+    if any(word.lower == "first" for thing in root.having("dobj") for word in thing.children):
+        return False  # To finish a first week is to have begun.
     if root.stem == "move" and any(w.lower in ("to", "into") for w in root.subtree()):
         return False  # "Moved out to Croydon" begins more than it ends.
     done = root.tag in ("VBD", "VBN") or root.lower in ("quit", "rid")
     done = done or (root.tag == "VBG" and root.stem in _GIVING_UP)
     particles = [*root.children, *(w for o in root.having("dobj") for w in o.children)]
+    if root.stem == "be" and ("off", "to") in pairwise(said):
+        return False
     if any((root.stem, word.lower) in lexicon.ENDING_PHRASES for word in particles):
         return done or root.stem == "be"
     return done and any(verb.stem in lexicon.ENDING for verb in verbs)
@@ -109,13 +129,16 @@ def dropped(words: list[Word], verbs: list[Word]) -> list[Word]:
         contrasts = (
             word.lower == "not" and word.head not in verbs and any(map(is_content, after[:at]))
         )
+        contrasts = contrasts and said[at + 1 : at + 2] not in (["just"], ["only"])
         if contrasts or said[at : at + 2] in (["instead", "of"], ["rather", "than"]):
             return after[at:]
     if verbs[-1].stem in lexicon.REPLACING | lexicon.RESCHEDULING and "from" in said:
         start = said.index("from")
         return after[start : said.index("to", start)] if "to" in said[start:] else []
     end = next((at for at, word in enumerate(said) if word in ("for", "with")), 0)
-    return after[:end] if root.stem in _TRADING and not _leaves_for_a_while(root) else []
+    for_me = said[end + 1 : end + 2] in (["me"], ["us"])
+    trades = root.stem in _TRADING and not (for_me or _leaves_for_a_while(root))
+    return after[:end] if trades else []
 
 
 def _leaves_for_a_while(verb: Word) -> bool:

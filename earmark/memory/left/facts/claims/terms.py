@@ -25,9 +25,17 @@ def is_name(word: Word) -> bool:
 
 
 def is_content(word: Word) -> bool:
+    if word.lower in ("back", "home") and _follows_the_subject(word):
+        return True  # The flight back is another flight.
     if word.lower in lexicon.CHANGED | lexicon.ADDING or word.stem in lexicon.LIGHT:
         return word.pos == "NUM"
     return word.lower == "without" or word.pos in ("NOUN", "PROPN", "NUM", "ADJ", "VERB")
+
+
+def _follows_the_subject(word: Word) -> bool:
+    head = word.head
+    before = head.having("nsubj") if head and word.index < head.index else []
+    return any(noun.index == word.index - 1 and noun.pos == "NOUN" for noun in before)
 
 
 def is_thing(word: Word) -> bool:

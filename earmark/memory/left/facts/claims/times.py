@@ -11,12 +11,16 @@ from earmark.models.words import Piece
 
 _SPELLED = "noon|midnight|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _HOUR = rf"\d\d?(?:[:.]\d\d)?|{_SPELLED}"
-_TIME = rf"(?P<time>(?:half past |quarter (?:past|to) )?(?:{_HOUR})(?: thirty| fifteen)?)"
+_TIME = rf"(?P<time>(?:half (?:past )?|quarter (?:past|to) )?(?:{_HOUR})(?: thirty| fifteen)?)"
 _MARKED = r" ?[ap]\.?m\b\.?| o'clock"
 # "At six" is a time only where no noun follows, unlike "at six schools".
-_ENDS_PHRASE = r"(?=$|[,.](?!\d)| (?:now|on|in|instead|not|with|every|to|these|each)\b)"
+_ENDS_PHRASE = (
+    r"(?=$|[,.!](?!\d)| (?:now|on|in|instead|not|with|every|to|these|each|tomorrow|next|this"
+    r"|\w+day|so|but|then|rather)\b)"
+)
 _CLOCK = re.compile(
-    rf"\b(?P<link>(?:at|to|for|until|from) )?{_TIME}(?:{_MARKED}|(?(link){_ENDS_PHRASE}|(?!)))",
+    rf"\b(?P<link>(?:at|to|for|until|from) )?{_TIME}"
+    rf"(?:{_MARKED}|(?<=:\d\d)|(?(link){_ENDS_PHRASE}|(?!)))",
     re.IGNORECASE,
 )
 _AROUND_DATES = re.compile(r"week(end)? of (?=\d)|(?<=\d{4} )(in the (\w+ing|afternoon)|at night)")
@@ -27,6 +31,11 @@ def time_spans(text: str, today: date) -> list[Span]:
     return spans + [
         match.span() for match in (*_CLOCK.finditer(text), *_AROUND_DATES.finditer(text))
     ]
+
+
+def hour_spans(text: str) -> list[Span]:
+    """The times of day, without the "at"."""
+    return [(match.start("time"), match.end()) for match in _CLOCK.finditer(text)]
 
 
 def with_plain_days(words: list[Word], text: str, today: date) -> list[Piece]:

@@ -20,7 +20,12 @@ _NO_MORE = re.compile(r"(?:\w+ )?no more (?P<what>.+) for (?:me|us)(?: \w+)?")
 _NOT_THIS = re.compile(
     r"(?:\w+,? ){0,2}not (?P<wrong>[^,]+), (?:it's |I (?:mean|said) )?(?P<right>.+)"
 )
+_THIS_NOT = re.compile(
+    r"(?:.*\b(?:[Ii]t's|[Ii]t was|[Ii] meant?|[Ss]orry,?) )?"
+    r"(?P<right>\w+(?: \w+)?),? not (?P<wrong>[^,]+)"
+)
 _ANY = re.compile(r"(?:.* )?(?:(?:do you have|have you got|got) any|^any|and any) (?P<what>\w+s)")
+_HEADLINE = re.compile(r"(?:(?:first|last) (?:day|week|shift)|(?P<new>new) \w+) (?:at|with|in|as) ")
 _AGREEING = ("yes", "yeah", "yep", "just", "only", "well", "actually")
 _MAX_ANSWER_WORDS = 7
 
@@ -40,9 +45,20 @@ def given_up(words: list[Word]) -> str | None:
     return f"I'm done with {said['what']}" if said else None
 
 
+def headline(words: list[Word]) -> str | None:
+    """ "I had my first day at Acme" for "first day at Acme!"."""
+    said = [word for word in words if word.pos not in ("PUNCT", "INTJ")]
+    opening = _HEADLINE.match(_plain(said))
+    if opening is None or any(word.pos in ("VERB", "AUX") for word in said):
+        return None
+    lead = "I have a" if opening["new"] else "I had my"
+    return join([lead, said[0].lower, *map(spelled, said[1:])])
+
+
 def swapped(earlier: str, text: str) -> str | None:
     """The earlier turn with "not Austria, Australia" applied to it."""
-    said = _NOT_THIS.fullmatch(text.strip(" .!").replace("Not ", "not "))
+    text = text.strip(" .!").replace("Not ", "not ")
+    said = _NOT_THIS.fullmatch(text) or _THIS_NOT.fullmatch(text)
     if said is None or said["wrong"] not in earlier:
         return None
     return earlier.replace(said["wrong"], said["right"], 1)

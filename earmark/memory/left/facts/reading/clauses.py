@@ -203,7 +203,8 @@ def _borrow(clause: Clause, earlier: Clause | None) -> Clause:
 
 def _supposes(clause: Clause) -> bool:
     verb = clause.verb
-    conditions = (_opener(word) for word in (verb, *verb.having("advcl", "ccomp")))
+    inner = ("advcl",) if verb.stem in ("ask", "check") else ("advcl", "ccomp")
+    conditions = (_opener(word) for word in (verb, *verb.having(*inner)))
     suggested = verb.stem in ("say", "let") and verb.tag == "VB" and not clause.subject
     return (
         suggested or verb.stem in lexicon.IMAGINING or not lexicon.CONDITIONS.isdisjoint(conditions)

@@ -18,7 +18,7 @@ _WANTS = {
 }
 _ACQUIRING = stems("have get buy adopt book own rescue start drive")
 # "The garage rang, it's ready" brings up nothing new.
-_IN_TOUCH = stems("call ring phone text email say check")
+_IN_TOUCH = stems("call ring phone text email say check ask")
 _NOUN_PARTS = ("poss", "case", "compound", "amod", "nummod", "nmod", "det")
 
 
@@ -41,7 +41,8 @@ def resolve(pronoun: Word, passages: Iterable[Passage]) -> str | None:
             is_own_subject = (
                 noun.head is pronoun.head and noun.dep in SUBJECTS and pronoun.dep not in SUBJECTS
             )
-            if wanted in _sorts(noun) and not is_own_subject:
+            calls = noun.dep in SUBJECTS and noun.head and noun.head.stem in _IN_TOUCH
+            if wanted in _sorts(noun) and not is_own_subject and not (calls and wanted == "thing"):
                 phrase = _phrase(noun, passage.own)
                 return f"{phrase}'s" if phrase and pronoun.tag == "PRP$" else phrase
         if wanted in ("thing", "place") and any(map(_moves_on, passage.words)) and passage.own:

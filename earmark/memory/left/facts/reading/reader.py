@@ -5,17 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from earmark.memory.left.facts import lexicon
-from earmark.memory.left.facts.reading import answers, pronouns, wording
+from earmark.memory.left.facts.reading import answers, corrections, pronouns, wording
 from earmark.memory.left.facts.reading.clauses import Clause, asserted_clauses
 from earmark.memory.left.facts.reading.pronouns import Passage
 from earmark.memory.left.facts.reading.relevance import (
     is_concrete,
+    is_verdict,
     is_worth_keeping,
     silent_subject,
+    speaks_of_change,
 )
 from earmark.memory.left.facts.reading.repairs import opens_with_edit, repaired
 from earmark.memory.left.facts.statements import Span, Statement, Utterance
 from earmark.models.syntax import Syntax, Word
+from earmark.models.words import stems
 from earmark.text import sentence_case
 
 _MAX_FRAGMENT_WORDS = 9
@@ -24,35 +27,47 @@ _AT = {"live": "in", "move": "to", "work": "at", "studi": "at", "teach": "at"}
 _IN_FULL = {"'re": "are", "'ll": "will", "'ve": "have"}
 # "No, it's 4417" mends the earlier turn as "No, 4417" does.
 _IT_IS = re.compile(r"\bit(?:['’]s| is| was) (?=\d)", re.IGNORECASE)
-_APOLOGIES = ("wrong", "mistake", "misspoke", "correction", "plans", "plan")
+_TASTING = stems("love like enjoy hate adore stand bear dislike mind loathe")
 
 
 class Reader:
     def __init__(self, syntax: Syntax) -> None:
-        self._syntax = syntax
+        self.syntax = syntax
 
     def read(self, utterance: Utterance) -> list[Statement]:
-        heard = self._syntax.parse(utterance.text)
-        statements = self._statements(heard, utterance)
-        if statements or not 0 < len(heard) <= _MAX_FRAGMENT_WORDS:
-            return statements
-        whole = [(0, len(utterance.text))]
-        statements = self._as_correction(heard, utterance) or self._as_answer(heard, utterance)
-        return [replace(statement, spans=whole) for statement in statements]
+        heard = self.syntax.parse(utterance.text)
+        statements = self._with_another_value(heard, utterance)
+        if not statements:
+            found = self._statements(heard, utterance)
+            if found or not 0 < sum(w.pos != "PUNCT" for w in heard) <= _MAX_FRAGMENT_WORDS:
+                return found
+            statements = self._as_correction(heard, utterance) or self._as_answer(heard, utterance)
+        return [replace(statement, spans=[(0, len(utterance.text))]) for statement in statements]
 
     def _statements(self, heard: list[Word], utterance: Utterance) -> list[Statement]:
-        words = repaired(heard, self._syntax)
-        context = _Context(self._syntax, utterance, words)
+        words = repaired(heard, self.syntax)
+        context = _Context(self.syntax, utterance, words)
         found: dict[str, Statement] = {}
         for clause in asserted_clauses(words):
-            if text := _standalone(clause, context):
-                text, day = wording.dated(text, utterance.today, clause.tense)
-                text = sentence_case(text)
-                spans = _spans(clause, words, heard)
-                corrects, contrasts = _offered_as(clause, words)
-                plain = clause.words[0].pos == "NOUN"
-                found.setdefault(text, Statement(text, spans, day, corrects, contrasts, plain))
+            resolved = _referents(clause, context)
+            verdict = not is_worth_keeping(clause, resolved)
+            if verdict and not is_verdict(clause):
+                continue
+            text, day = wording.dated(_standalone(clause, resolved), utterance.today, clause.tense)
+            text = sentence_case(text)
+            spans = _spans(clause, words, heard)
+            corrects, contrasts = corrections.offered_as(clause, heard)
+            plain = clause.words[0].pos == "NOUN"
+            statement = Statement(text, spans, day, corrects, contrasts, verdict, plain)
+            found.setdefault(text, statement)
         return list(found.values())
+
+    def _with_another_value(self, heard: list[Word], utterance: Utterance) -> list[Statement]:
+        """Reads "I got that wrong, it's Johanna" into the speaker's previous turn."""
+        own = _own_last_turn(utterance)
+        value = corrections.right_value(heard) if own else None
+        meant = corrections.with_value(self.syntax.parse(own), value) if own and value else None
+        return self._mended(own, meant, utterance) if own and meant else []
 
     def _as_correction(self, heard: list[Word], utterance: Utterance) -> list[Statement]:
         """Reads "No, Friday" as the end of the speaker's previous turn."""
@@ -63,15 +78,19 @@ class Reader:
         if not (meant or opens_with_edit(heard)):
             return []
         meant = meant or f"{own.rstrip('.!')}, {_IT_IS.sub('', utterance.text)}"
+        return self._mended(own, meant, utterance)
+
+    def _mended(self, own: str, meant: str, utterance: Utterance) -> list[Statement]:
         alone = replace(utterance, earlier=())
-        before = [s.text for s in self._statements(self._syntax.parse(own), alone)]
-        after = self._statements(self._syntax.parse(meant), alone)
+        before = [s.text for s in self._statements(self.syntax.parse(own), alone)]
+        after = self._statements(self.syntax.parse(meant), alone)
         mended = [replace(s, corrects=True) for s in after if s.text not in before]
         return mended if len(after) == len(before) else []
 
     def _as_answer(self, heard: list[Word], utterance: Utterance) -> list[Statement]:
-        parse = self._syntax.parse
+        parse = self.syntax.parse
         said = answers.own_name(utterance.text, heard) or answers.given_up(heard)
+        said = said or answers.headline(heard)
         if not said and utterance.earlier and not utterance.earlier[-1].own:
             said = answers.full_answer(parse(utterance.earlier[-1].text), heard)
         if not said and (own := _own_last_turn(utterance)):
@@ -105,15 +124,16 @@ class _Context:
             yield self._parsed[distance]
 
 
-def _standalone(clause: Clause, context: _Context) -> str | None:
-    """The clause as a sentence of its own, or None if it tells nothing about anyone."""
-    resolved = {
+def _referents(clause: Clause, context: _Context) -> dict[Word, str]:
+    return {
         word: phrase
         for word in clause.words
         if _needs_referent(word, clause) and (phrase := context.resolve(word))
     }
-    if not is_worth_keeping(clause, resolved):
-        return None
+
+
+def _standalone(clause: Clause, resolved: dict[Word, str]) -> str:
+    """The clause as a sentence of its own."""
     texts = [] if clause.subject else [silent_subject(clause) or "I"]
     previous = None
     for word in clause.words:
@@ -142,7 +162,11 @@ def _is_perfect(contraction: Word, clause: Clause) -> bool:
         return False
     if verb.lower in ("called", "named", "spelled", "spelt", "based", "married"):
         return False
-    return contraction.dep == "aux" or verb.child("dobj") is not None
+    return (
+        contraction.dep == "aux"
+        or verb.lower in ("gone", "come", "become")
+        or verb.child("dobj") is not None
+    )
 
 
 def _needs_referent(word: Word, clause: Clause) -> bool:
@@ -152,27 +176,13 @@ def _needs_referent(word: Word, clause: Clause) -> bool:
     if word in clause.about:
         return word.lower != "it" or is_concrete(clause)
     if word.lower in ("it", "them"):
-        return word.head is clause.verb and clause.verb.stem in lexicon.HANDLING
+        # "I love it" is small talk. "I love it now" is news.
+        new_taste = clause.verb.stem in _TASTING and speaks_of_change(clause)
+        return word.head is clause.verb and (new_taste or clause.verb.stem in lexicon.HANDLING)
     if word.lower == "there":
         return word.head is clause.verb and clause.verb.stem in _AT
     # In "Maya walks her dog" the sentence explains itself.
     return word.lower not in ("its", "their") and (subject is None or subject.lower in ("i", "we"))
-
-
-def _offered_as(clause: Clause, words: list[Word]) -> tuple[bool, bool]:
-    """Whether it is put as a correction ("Sorry..."), and whether as a contrast ("No...")."""
-    first = min(word.index for word in clause.words)
-    lead_in = [word for word in words[max(0, first - 6) : first] if word.dep not in ("det", "neg")]
-    edits = [word.lower for at, word in enumerate(lead_in) if opens_with_edit(lead_in[at:])]
-    corrects = any(word.lower in _APOLOGIES for word in lead_in[-3:])
-    # A lone "no" or "actually" or "I mean" opens all kinds of sentence.
-    corrects = (
-        corrects
-        or any(word.lower in ("meant", "sorry", "oops", "scratch") for word in lead_in)
-        or len(set(edits) - {"oh", "well", "so"}) > 1
-    )
-    actually = any(word.lower == "actually" for word in words[first : clause.verb.index + 2])
-    return corrects, bool(edits) or actually
 
 
 def _spans(clause: Clause, words: list[Word], heard: Sequence[Word]) -> list[Span]:

@@ -1,5 +1,6 @@
 """Whether a clause tells something about the speaker, or the people and things in their life."""
 
+import re
 from collections.abc import Collection
 
 from earmark.memory.left.facts import lexicon
@@ -12,6 +13,7 @@ _POINTING = ("he", "she", "his", "her", "their", "it", "its", "that", "this", "t
 _PLACING = ("in", "on", "under", "at", "behind")
 _CHANGING = lexicon.HANDLING | stems("die end close start expire arrive happen spell")
 _IMPERSONAL = stems("be sound look seem make mean feel take cost")
+_CHANGE = re.compile(r"\b(now|nowadays|any ?more|no longer|these days|used to|lately)\b")
 _PAST = ("VBD", "VBN")
 # Nobody gives these as orders.
 _STATES = ("love", "hate", "prefer", "need", "live", "own", "adore")
@@ -21,6 +23,19 @@ _ANYBODY = stems("man woman guy girl boy lady person bird horse student client")
 def is_worth_keeping(clause: Clause, resolved: Collection[Word]) -> bool:
     """`resolved` holds the pronouns whose referent is known."""
     return _is_personal(clause, resolved) and _informs(clause, resolved)
+
+
+def is_verdict(clause: Clause) -> bool:
+    """Whether it may tell of a taste that changed, as "cooking feels like a chore now" does."""
+    subject = clause.subject
+    if subject is None or subject.pos not in ("NOUN", "PROPN", "VERB") or subject.child("det"):
+        return False
+    spoken = {word.lower for word in clause.words}
+    return spoken.isdisjoint(lexicon.SECOND_PERSON) and speaks_of_change(clause)
+
+
+def speaks_of_change(clause: Clause) -> bool:
+    return bool(_CHANGE.search(" ".join(word.lower for word in clause.words)))
 
 
 def is_concrete(clause: Clause) -> bool:
@@ -57,7 +72,7 @@ def _is_personal(clause: Clause, resolved: Collection[Word]) -> bool:
         return any(word.kind == "time" for word in clause.words) or "my" in spoken
     if any(word.lower in lexicon.FIRST_PERSON for word in about) or spoken & {"me", "my", "our"}:
         return True
-    if verb.stem == "be" and (spoken & {"favourite", "favorite"} or _is_home(verb)):
+    if verb.stem == "be" and (spoken & {"favourite", "favorite"} or _is_home(verb, spoken)):
         return True
     if subject.lower == "they":
         return verb.stem in lexicon.HANDLING and (bool(resolved) or "the" in spoken)
@@ -98,10 +113,11 @@ def _names_someone(subject: Word, about: list[Word]) -> bool:
     return familiar or (len(about) == 1 and not subject.lower.endswith("s"))
 
 
-def _is_home(verb: Word) -> bool:
-    """As in "Accra is home now"."""
-    placed = any(word.pos == "PROPN" for word in verb.having("nsubj"))
-    return placed and any(word.lower == "home" for word in verb.children)
+def _is_home(verb: Word, spoken: set[str]) -> bool:
+    """As in "Accra is home now" and "Denver is where I live"."""
+    placed = any(word.pos == "PROPN" for word in verb.having("nsubj", "attr"))
+    mine = "where" in spoken and not spoken.isdisjoint({"i", "we"})
+    return placed and (mine or any(word.lower == "home" for word in verb.children))
 
 
 def _is_about_a_particular_thing(subject: Word, clause: Clause) -> bool:

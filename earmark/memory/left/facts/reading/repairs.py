@@ -15,7 +15,9 @@ _EDIT = re.compile(rf"(?:(?:{_EDIT_WORDS}) (?:[^\w\s]+ )*)+")
 # Phrases that say nothing, and that the parser would take for a clause or a preposition.
 _PADDING = re.compile(
     r"(?:^|(?<=[.!?] ))(?:(?:so|and|oh|well|yeah|okay|ok|but|,) )*"
-    r"(?P<opening>turns out|note to self|just so you know|like(?= my | i (?!said)| we | the )"
+    r"(?P<opening>turns out|note to self"
+    r"|(?:change of plans?|scratch that)(?=(?: ,)? (?:the|my|our) )"
+    r"|just so you know|like(?= my | i (?!said)| we | the )"
     r"|(?:you know|guess|tell you) what(?= [,!?] | i (?!mean)| we | my ))(?: [,:!?])? "
     r"|(?:(?<=\bi )|(?<=\bwe )|(?<=\bjust )|(?<='ve ))(?P<hedge>(?:kind|sort) of|kinda|sorta) "
     r"|(?<=\w )(?:, )?(?P<search>what 's (?:it called|the word|his name|her name)|let me think"

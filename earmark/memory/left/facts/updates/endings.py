@@ -9,10 +9,12 @@ from earmark.models.words import stems
 _SWITCHING = lexicon.REPLACING | lexicon.RESCHEDULING | stems("leave")
 _ENDING_VERBS = lexicon.ENDING | {verb for verb, _ in lexicon.ENDING_PHRASES}
 _ACQUIRING = stems("have get adopt buy rescue")
-_MEMBERS = {"pet": lexicon.PETS, "child": stems("son daughter baby")}
 _A_TERM = 90
 _USING = stems("take go use catch get swim")
-_HABIT = stems("habit")
+_AILING = stems("sore bad hurt ache pain broken sprain injure injury twist stiff swollen cold flu")
+_WELL = stems("better fine heal healed recover mend okay ok fixed")
+_COMPLETING = stems("finish complete")
+_HABIT = stems("habit membership subscription account")
 _SEEKING = stems("look search hunt save shop wait")
 _FINDING = stems("find get buy land")
 
@@ -44,7 +46,7 @@ def by_ending(old: Claim, new: Claim) -> Action | None:
     if (
         held.attribute in TASTES
         and gone.attribute not in TASTES
-        and gone.verb not in (held.verb, "be")
+        and gone.verb not in (held.verb, "be", "go", "do")
         and not (gone.unable and gone.changed)
     ):
         return "ADD"
@@ -57,7 +59,8 @@ def by_ending(old: Claim, new: Claim) -> Action | None:
         return "ADD"
     what = gone.things or gone.words - _ENDING_VERBS
     if gone is new and (gone.ended or gone.changed):
-        what = (gone.core or what) - _HABIT
+        what = gone.core or what
+        what = what - _HABIT or what
     if gone is old and _is_a_first(what, held):
         return "UPDATE"
     if held.attribute in TASTES and gone.verb == "be" and gone.changed:
@@ -67,6 +70,8 @@ def by_ending(old: Claim, new: Claim) -> Action | None:
     if gone is old:
         resumed = gone.verb == held.verb or (gone.ended and held.things <= gone.words)
         return "UPDATE" if resumed else None
+    if held.attribute == "job" and gone.verb in _COMPLETING:
+        return "ADD"  # A designer who finishes a design is still one.
     if gone.verb == held.verb or (gone.ended and gone.verb in _ENDING_VERBS):
         return "DELETE"
     if gone.changed and held.attribute in TASTES:
@@ -81,12 +86,21 @@ def by_ending(old: Claim, new: Claim) -> Action | None:
 
 
 def by_leaving(old: Claim, new: Claim) -> Action | None:
-    """Graduating ends studying."""
-    studies = old.attribute in ("school", "major") and old.mode == "state"
+    """Graduating ends studying, and a birth ends a pregnancy."""
+    if "pregnant" in old.words | old.things and _tells_of_a_birth(new):
+        return "UPDATE"
+    studies = (old.attribute in ("school", "major") or "student" in old.things) and _lasts(old)
     if new.verb == "graduat" and studies and new.mode != "future" and not new.negated:
         long_ago = new.day and (old.said_on - new.day).days > _A_TERM
         return "ADD" if long_ago else "UPDATE"
     return None
+
+
+def by_recovery(old: Claim, new: Claim) -> Action | None:
+    """ "My throat's all better" ends "I have a sore throat"."""
+    well = new.about and not new.negated and new.mode != "future" and new.words & _WELL
+    ailing = old.words & _AILING and not old.negated and old.mode != "future"
+    return "UPDATE" if well and ailing and new.about <= old.words | old.things else None
 
 
 def by_fulfilment(old: Claim, new: Claim) -> Action | None:
@@ -97,9 +111,16 @@ def by_fulfilment(old: Claim, new: Claim) -> Action | None:
     )
 
 
+def _tells_of_a_birth(claim: Claim) -> bool:
+    came = claim.verb in ("have", "arriv", "born") and claim.mode == "past"
+    return "birth" in claim.things or (
+        came and not lexicon.MEMBERS["pregnant"].isdisjoint(claim.mentions)
+    )
+
+
 def _is_a_first(lacked: Terms, held: Claim) -> bool:
     """ "We adopted a puppy" ends "I have no pets"."""
-    members = _MEMBERS.get(" ".join(lacked), frozenset())
+    members = lexicon.MEMBERS.get(" ".join(lacked), frozenset())
     return held.verb in _ACQUIRING and held.mode != "future" and bool(members & held.things)
 
 

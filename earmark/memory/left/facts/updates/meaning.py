@@ -7,17 +7,23 @@ from earmark.memory.left.facts import lexicon
 from earmark.memory.left.facts.claims import Claim, Told
 from earmark.memory.left.facts.claims.claim import TASTES
 from earmark.memory.left.facts.statements import Action
+from earmark.memory.left.facts.updates.slots import is_trade_and_workplace
 from earmark.models.embedder import Embedder
 from earmark.models.entailment import Entailment
 
 _CONTRADICTS = 0.9
+_CLASHES = 0.8
 _COMPATIBLE = 0.3
 _ENTAILS = 0.85
 _ENDS = 0.975
 # Cosines between the two sentences.
+_SAME_TRADE = 0.22
 _SAME_TOPIC = 0.4
 _SAME_KIND = 0.5
+_SAME_FRAME = 0.62
 _PARAPHRASE = 0.72
+# Between two names.
+_RIVALS = 0.42
 
 
 class Meaning:
@@ -45,8 +51,14 @@ class Meaning:
         closeness = float(vectors[0] @ vectors[1])
         if may_repeat and closeness >= _PARAPHRASE and self._entails(earlier, later):
             return "KEEP"
+        if may_replace and _switches_to_a_name(old, new) and closeness >= _SAME_TRADE:
+            return "UPDATE" if self._contradiction(later, earlier) >= _CONTRADICTS else "ADD"
+        if may_replace and self._switches_to_a_rival(old, new):
+            return "UPDATE"
         if not may_replace or closeness < _SAME_TOPIC:
             return "ADD"
+        if _moves_on(old, new) and closeness >= _SAME_FRAME:
+            return "UPDATE"
         if _parallel(old, new) and new.replaces:
             return "UPDATE" if closeness >= _SAME_KIND else "ADD"
         # "I keep it in the safe now" needs little more evidence than its own shape.
@@ -59,10 +71,25 @@ class Meaning:
 
     def narrows(self, earlier: Told, later: Told) -> bool:
         """Whether two homes or jobs may be one, as with Lyon and France, or doctor and surgeon."""
-        new = later.claim
-        if new.signals_change or new.mode == "past" or new.verb != earlier.claim.verb:
+        old, new = earlier.claim, later.claim
+        if is_trade_and_workplace(old, new):
+            return not self.exclude_each_other(earlier, later)
+        if new.signals_change or new.mode == "past" or new.verb != old.verb or new.day:
             return False
         return self._contradiction(later, earlier) < _COMPATIBLE
+
+    def exclude_each_other(self, earlier: Told, later: Told) -> bool:
+        pairs = ((later, earlier), (earlier, later))
+        return all(self._contradiction(*pair) >= _CLASHES for pair in pairs)
+
+    def _switches_to_a_rival(self, old: Claim, new: Claim) -> bool:
+        """ "I drive for DHL", then "I've switched to UPS"."""
+        if not (new.replaces and new.names == new.things and new.names and old.names):
+            return False
+        if old.slot != "work" or new.verb not in lexicon.REPLACING | lexicon.RESCHEDULING:
+            return False
+        vectors = self._embedder.embed([" ".join(sorted(c.names)) for c in (old, new)])
+        return float(vectors[0] @ vectors[1]) >= _RIVALS
 
     def _ends(self, earlier: Told, later: Told) -> bool:
         """For endings in any words: "I let my membership lapse" entails "I no longer have" one."""
@@ -93,7 +120,8 @@ def _may_replace(old: Claim, new: Claim) -> bool:
     ):
         return False
     corrects_the_past = old.mode == new.mode and old.verb == new.verb and new.signals_change
-    if old.mode != "state" and not (new.replaces or corrects_the_past):
+    same_occasion = old.day in (None, new.day)
+    if old.mode != "state" and not (new.replaces or (corrects_the_past and same_occasion)):
         return False
     if new.replaces:
         return True
@@ -119,6 +147,21 @@ def _may_replace(old: Claim, new: Claim) -> bool:
         and bool(shared)
         and (new.things <= old.things or (bool(old.about) and old.about == new.about))
     )
+
+
+def _switches_to_a_name(old: Claim, new: Claim) -> bool:
+    """ "I'm with Vodafone", then "I switched to O2", which does not say what was switched."""
+    only_a_name = new.replaces and new.names and new.things == new.names
+    names_one = old.names and old.things == old.names and old.attribute not in TASTES
+    is_a_choice = old.mode == "state" and old.slot != "home" and old.verb != "work"
+    return bool(only_a_name and names_one and is_a_choice)
+
+
+def _moves_on(old: Claim, new: Claim) -> bool:
+    """The same person or thing, now another way: "in kindergarten", then "in first grade now"."""
+    both_placed = old.located and new.located and old.verb == "be"
+    same_thing = old.things & new.things and new.verb == "take"
+    return bool(new.changed and _parallel(old, new) and (both_placed or same_thing))
 
 
 def _parallel(old: Claim, new: Claim) -> bool:

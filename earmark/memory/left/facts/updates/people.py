@@ -61,8 +61,9 @@ def by_owner(old: Claim, new: Claim) -> Action | None:
         new.replaces and not (new.role or old.role or old.name) and key_of(new.name) in old.words
     )
     # "The recital" can be the daughter's.
-    unowned = not (new.role or new.name) and (new.rescheduled or new.ended) and new.definite
-    if unowned and old.day and old.about and old.about <= new.things:
+    moved = new.rescheduled or new.ended or (new.changed and (new.day or new.clock))
+    unowned = not (new.role or new.name) and moved and new.definite
+    if unowned and (old.day or old.clock) and old.about and old.about <= new.things:
         return None
     return None if is_thing or _same_owner(old, new) else "ADD"
 

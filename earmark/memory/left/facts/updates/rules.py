@@ -13,7 +13,7 @@ _WITH_ONE = stems("go use shop bank")
 def by_taste(old: Claim, new: Claim) -> Action | None:
     if old.attribute not in TASTES or new.attribute not in TASTES or new.dropped:
         return None
-    before, now = old.things - lexicon.TASTE_WORDS, new.things - lexicon.TASTE_WORDS
+    before, now = _tasted(old), _tasted(new)
     if not before or not now or _FAVOURITE in before & now or old.verb == new.verb == "prefer":
         return None
     if old.attribute != new.attribute or (new.ended and new.attribute == "likes"):
@@ -38,7 +38,7 @@ def by_schedule(old: Claim, new: Claim) -> Action | None:
     routine = not (old.words or new.words or old.day or new.day) and old.verb == new.verb
     if routine and not new.adds:
         return "UPDATE"  # "I get up at five", then "at seven".
-    if new.adds or not _one_holds_the_other(_event(old), _event(new)):
+    if new.adds or not _is_one_event(old, new):
         return "ADD"
     if new.rescheduled or new.signals_change:
         over = old.mode == "past" and not old.rescheduled
@@ -47,7 +47,8 @@ def by_schedule(old: Claim, new: Claim) -> Action | None:
         return "UPDATE" if old.words == new.words and new.mode == "state" else "ADD"
     # "My exam is on Monday" speaks of the one exam. "I have an exam on Monday" may be another.
     still_ahead = old.day is None or old.day >= new.said_on
-    return "UPDATE" if new.about and still_ahead and new.mode != "past" else "ADD"
+    same_thing = new.about and _event(new) <= _event(old) | lexicon.VISITS
+    return "UPDATE" if same_thing and still_ahead and new.mode != "past" else "ADD"
 
 
 def by_repetition(old: Claim, new: Claim) -> Action | None:
@@ -86,7 +87,8 @@ def by_property(old: Claim, new: Claim) -> Action | None:
         same_kind = old.about == new.about or len(old.words & new.words) > 1
         return "UPDATE" if same_kind else "ADD"
     described = old.about and old.verb == "be" and not (old.day or old.clock or old.numbers)
-    if described and old.about <= new.things and new.verb in lexicon.ALTERING:
+    moved = new.verb in lexicon.RESCHEDULING | lexicon.REPLACING and old.located and new.located
+    if described and old.about <= new.things and (new.verb in lexicon.ALTERING or moved):
         return "UPDATE"  # "My hair is brown", then "I dyed my hair red".
     if new.changed and old.verb == new.verb and new.verb in _WITH_ONE and old.names and new.names:
         # "I go to PureGym", then "I go to Virgin Active now".
@@ -108,8 +110,22 @@ def _comparable(old: Claim, new: Claim) -> bool:
     return not (new.adds or old.negated or new.negated or happened)
 
 
+def _tasted(claim: Claim) -> Terms:
+    """What is liked or not. In "golf is no fun" that is the subject."""
+    judged = claim.about and _FAVOURITE not in claim.words
+    return (claim.about if judged else claim.things or claim.words - {claim.verb}) - (
+        lexicon.TASTE_WORDS
+    )
+
+
+def _is_one_event(old: Claim, new: Claim) -> bool:
+    before, now = _event(old), _event(new)
+    return _one_holds_the_other(before, now) or bool(now and now <= old.mentions)
+
+
 def _event(claim: Claim) -> Terms:
-    return (claim.things or claim.words) - lexicon.SCHEDULE_WORDS
+    named = (claim.things | claim.about) or claim.words
+    return named - lexicon.SCHEDULE_WORDS or named
 
 
 def _one_holds_the_other(first: Terms, second: Terms) -> bool:

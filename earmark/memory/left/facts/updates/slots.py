@@ -15,7 +15,8 @@ _JUST_NOW = timedelta(days=14)
 def by_slot(old: Claim, new: Claim) -> Action | None:
     if new.slot is None or old.slot != new.slot:
         return None
-    if new.adds or new.mode == "future" or _tells_of_the_past(old, new):
+    on_the_side = new.slot == "work" and bool(lexicon.SIDELINE & (old.words ^ new.words))
+    if new.adds or on_the_side or new.mode == "future" or _tells_of_the_past(old, new):
         return "ADD"
     if old.mode == "future":
         return "UPDATE" if old.names & new.names else "ADD"  # The plan came true, or fell through.
@@ -29,9 +30,15 @@ def by_slot(old: Claim, new: Claim) -> Action | None:
     return _by_value(old, new, before, now)
 
 
+def is_trade_and_workplace(old: Claim, new: Claim) -> bool:
+    return {old.attribute, new.attribute} == {"employer", "job"}
+
+
 def _by_value(old: Claim, new: Claim, before: Terms, now: Terms) -> Action | None:
-    if {old.attribute, new.attribute} == {"employer", "job"}:
-        return "ADD"
+    if is_trade_and_workplace(old, new):
+        return "UPDATE" if new.signals_change or new.mode == "past" or new.verb == "get" else "ADD"
+    if new.slot == "home" and new.verb in ("have", "get") and new.mode == "state":
+        return "UPDATE" if new.signals_change else "ADD"  # It may be a second home.
     if new.attribute == "post" and old.names & new.names and not now <= before:
         # A second role at one employer, unless something says that it changed.
         return "UPDATE" if new.signals_change or new.mode == "past" else "ADD"
@@ -40,7 +47,7 @@ def _by_value(old: Claim, new: Claim, before: Terms, now: Terms) -> Action | Non
     more_exactly = before <= now or (
         new.slot == "home" and old.names & new.names and not new.changed
     )
-    if before and more_exactly:
+    if before and more_exactly and not (new.attribute == "job" and new.changed):
         return "ADD"
     if new.attribute in USUALLY_SINGLE:
         if new.slot in ("car", "phone") and not (old.names and new.names):
@@ -75,14 +82,15 @@ def _values(claim: Claim) -> Terms:
         return claim.words
     if claim.attribute in ("home", "employer", "school") and claim.names:
         return claim.names | claim.numbers
-    return claim.things - claim.about - lexicon.ATTRIBUTE_WORDS
+    said = claim.words - {claim.verb} if claim.attribute == "job" else claim.things
+    return said - claim.about - lexicon.ATTRIBUTE_WORDS
 
 
 def _tells_of_the_past(old: Claim, new: Claim) -> bool:
     if new.mode != "past":
         return False
     recent = new.day is not None and new.day >= new.said_on - _JUST_NOW
-    if new.verb in lexicon.LASTING and not (new.ended or recent or new.changed):
+    if new.verb in lexicon.LASTING and not (new.ended or new.began or recent or new.changed):
         return True
     if new.day is None:
         return False

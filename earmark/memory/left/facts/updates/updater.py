@@ -7,6 +7,8 @@ from earmark.memory.left.facts.updates.meaning import Meaning
 from earmark.models.embedder import Embedder
 from earmark.models.entailment import Entailment
 
+# The head's second choice is worth little for a sentence that speaks of more things than this.
+_PLAIN = 3
 _RULES = (
     people.by_introduction,
     people.by_change_of_post,
@@ -18,6 +20,7 @@ _RULES = (
     endings.by_what_is_dropped,
     endings.by_ending,
     endings.by_leaving,
+    endings.by_recovery,
     endings.by_fulfilment,
     slots.by_slot,
     rules.by_number,
@@ -40,4 +43,17 @@ class Updater:
                 ):
                     return "ADD"
                 return action
-        return self._meaning.decide(earlier, later)
+        return self._at_a_guess(earlier, later) or self._meaning.decide(earlier, later)
+
+    def _at_a_guess(self, earlier: Told, later: Told) -> Action | None:
+        """An attribute that the head was unsure of counts, if the two sentences also clash."""
+        old, new = earlier.claim.at_a_guess(), later.claim.at_a_guess()
+        if not (old.maybe or new.maybe) or (old.maybe and new.stopped):
+            return None
+        if (old.maybe and new.maybe) or any(c.maybe and len(c.things) > _PLAIN for c in (old, new)):
+            return None
+        if new.maybe and not (new.signals_change or new.mode == "past" or new.ended):
+            return None
+        action = rules.by_taste(old, new) or slots.by_slot(old, new)
+        closes = action in ("UPDATE", "DELETE") and self._meaning.exclude_each_other(earlier, later)
+        return action if closes else None
