@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from earmark.memory.background import careful
 from earmark.memory.background.steps import Commit, TurnStep
@@ -13,8 +13,14 @@ from earmark.memory.store.tables.core import jobs
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Profile
 
-_TURNS = 2
+_TURNS = 4
 _KEPT = 32
+_QUEUE = (
+    select(jobs.c.turn, jobs.c.step)
+    .where(jobs.c.user == bindparam("user"))
+    .order_by(jobs.c.key)
+    .limit(_TURNS + 1)
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ class Ahead:
         begun = self._begun.pop(turn.key, None)
         if begun is None or (begun.turn, begun.profile) != (turn, profile):
             begun = self._begin(turn, profile)
-        for queued in await asyncio.to_thread(self._behind, turn):
+        for queued in await asyncio.to_thread(self._behind, turn, set(self._begun)):
             if queued.key not in self._begun:
                 self._begun[queued.key] = self._begin(queued, profile)
         # Work on turns that were erased, or taken by another server, is never collected.
@@ -54,12 +60,11 @@ class Ahead:
     def _begin(self, turn: StoredTurn, profile: Profile) -> _Begun:
         return _Begun(turn, profile, asyncio.create_task(self._step.prepare(turn, profile)))
 
-    def _behind(self, turn: StoredTurn) -> list[StoredTurn]:
+    def _behind(self, turn: StoredTurn, begun: set[int]) -> list[StoredTurn]:
         """None of them if one still waits for its final words."""
-        queue = select(jobs.c.turn, jobs.c.step).where(jobs.c.user == turn.user)
         with self._db.read() as conn:
-            rows = conn.execute(queue.order_by(jobs.c.key).limit(_TURNS + 1)).all()
-            keys = [key for key, _ in rows if key not in (None, turn.key)]
+            rows = conn.execute(_QUEUE, {"user": turn.user}).all()
+            keys = [key for key, _ in rows if key not in (None, turn.key, *begun)]
             if not keys or any(step == careful.STEP for _, step in rows):
                 return []
             return [queued for queued in turns.by_keys(conn, keys).values() if not queued.erased]

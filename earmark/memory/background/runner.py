@@ -1,8 +1,11 @@
-"""Takes one job one step further."""
+"""Takes one job one transaction further."""
 
 import asyncio
 from collections.abc import Mapping
+from datetime import datetime
+from typing import NamedTuple
 
+from earmark.errors import EarmarkError
 from earmark.memory.background import careful
 from earmark.memory.background.steps import CloseStep, Commit, TurnStep
 from earmark.memory.store import jobs, turns, users
@@ -10,6 +13,21 @@ from earmark.memory.store.database import Database
 from earmark.memory.store.jobs import Job
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Defaults, Profile
+
+
+class Due(NamedTuple):
+    """A job, with what it works on."""
+
+    job: Job
+    profile: Profile
+    turn: StoredTurn | None
+
+
+class StepFailed(Exception):
+    def __init__(self, step: str, error: Exception) -> None:
+        # Only Earmark's own messages are known to hold none of the user's words.
+        super().__init__(str(error) if isinstance(error, EarmarkError) else type(error).__name__)
+        self.step = step
 
 
 class StepRunner:
@@ -29,35 +47,50 @@ class StepRunner:
         self.steps = [*turn_steps, *close_steps]
         self._audio_in_log = False
 
-    async def run(self, job: Job) -> None:
-        profile, turn = await asyncio.to_thread(self._load, job)
-        if job.turn is None:
-            commit = await self._close_steps[job.step].prepare(job.session, profile)
-        elif turn is None or turn.erased:
-            commit = None
-        else:
-            commit = await self._turn_steps[job.step].prepare(turn, profile)
-        await asyncio.to_thread(self._commit, job, profile, turn, commit)
-        if job.step == careful.STEP or self._audio_in_log:
-            # Deleted audio stays in the write-ahead log. If that is in use, the next step retries.
-            self._audio_in_log = not await asyncio.to_thread(self._db.empty_log)
-
-    def _load(self, job: Job) -> tuple[Profile, StoredTurn | None]:
+    def next(self, user: str, now: datetime) -> Due | None:
+        """Blocking. The user's next job."""
         with self._db.read() as conn:
+            job = jobs.oldest(conn, user, self.steps, now)
+            if job is None:
+                return None
             turn = None if job.turn is None else turns.by_keys(conn, [job.turn]).get(job.turn)
-            return users.profile(conn, job.user, self._defaults), turn
+            return Due(job, users.profile(conn, user, self._defaults), turn)
 
-    def _commit(
-        self, job: Job, profile: Profile, turn: StoredTurn | None, commit: Commit | None
-    ) -> None:
+    async def run(self, due: Due) -> bool:
+        """Up to the first step that has something to write. Whether the job is then done.
+
+        Steps with nothing to write get no transaction, since to repeat them does no harm.
+        """
+        job = due.job
         chain = list(self._close_steps if job.turn is None else self._turn_steps)
-        following = next(iter(chain[chain.index(job.step) + 1 :]), None)
+        step, *later = chain[chain.index(job.step) :]
+        try:
+            while (commit := await self._prepare(step, due)) is None and later:
+                step = later.pop(0)
+            moved = await asyncio.to_thread(self._commit, due, commit, later[0] if later else None)
+            if job.step == careful.STEP or self._audio_in_log:
+                # Deleted audio stays in the write-ahead log. If it is busy, the next step retries.
+                self._audio_in_log = not await asyncio.to_thread(self._db.empty_log)
+        except Exception as error:
+            raise StepFailed(step, error) from error
+        return moved and not later
+
+    async def _prepare(self, step: str, due: Due) -> Commit | None:
+        if due.job.turn is None:
+            return await self._close_steps[step].prepare(due.job.session, due.profile)
+        if due.turn is None or due.turn.erased:
+            return None
+        return await self._turn_steps[step].prepare(due.turn, due.profile)
+
+    def _commit(self, due: Due, commit: Commit | None, following: str | None) -> bool:
+        job, profile, turn = due
         with self._db.write(job.user) as tx:
             # Words were erased or consent was withdrawn meanwhile: the job stays, to be redone.
-            if commit and (
-                users.profile(tx, job.user, self._defaults) != profile
-                or (turn and turns.by_keys(tx, [turn.key]).get(turn.key) != turn)
+            if users.profile(tx, job.user, self._defaults) != profile or (
+                turn and turns.by_keys(tx, [turn.key]).get(turn.key) != turn
             ):
-                return
-            if jobs.advance(tx, job, following) and commit:
+                return False
+            moved = jobs.advance(tx, job, following)
+            if moved and commit:
                 commit(tx)
+            return moved

@@ -10,9 +10,9 @@ from collections.abc import Awaitable, Callable, Collection
 from datetime import timedelta
 
 from earmark.clock import Clock
-from earmark.errors import EarmarkError, Unavailable
+from earmark.errors import Unavailable
 from earmark.memory.background.leases import Leases
-from earmark.memory.background.runner import StepRunner
+from earmark.memory.background.runner import Due, StepFailed, StepRunner
 from earmark.memory.store import jobs
 from earmark.memory.store.database import Database
 from earmark.memory.store.jobs import Job
@@ -20,6 +20,8 @@ from earmark.memory.store.jobs import Job
 log = logging.getLogger(__name__)
 
 _USERS_AT_ONCE = 8
+# Under a backlog. A turn changes at each of its steps, and this way is indexed again only once.
+_JOBS_BETWEEN_INDEXING = 8
 _OTHERS_POLL_S = 0.1
 _SET_ASIDE_FOR = timedelta(minutes=5)
 
@@ -135,15 +137,17 @@ class Worker:
 
     async def _run_all(self, user: str) -> None:
         """Indexing runs beside the jobs. Nothing depends on it: a search catches up by itself."""
-        indexing, ran = asyncio.ensure_future(self._index(user)), False
+        indexing, ran = asyncio.ensure_future(self._index(user)), 0
         try:
             while job := await asyncio.to_thread(self._next, user):
-                if ran and indexing.done():
+                if ran >= _JOBS_BETWEEN_INDEXING and indexing.done():
                     indexing.result()
-                    indexing = asyncio.ensure_future(self._index(user))
-                if not (ran := await self._run(job)):
+                    indexing, ran = asyncio.ensure_future(self._index(user)), 0
+                if await self._run(job):
+                    ran += 1
+                else:
                     await asyncio.sleep(_OTHERS_POLL_S)
-                    self._announce()
+                self._announce()
         finally:
             await indexing
 
@@ -152,30 +156,32 @@ class Worker:
         async with self._slots:
             await self._give_way()
             async with self._leases.held(job.user) as mine:
-                while mine and (step := await asyncio.to_thread(self._next, job.user)):
-                    if step.key != job.key:
+                while mine:
+                    due = await asyncio.to_thread(self._runner.next, job.user, self._clock())
+                    if due is None or due.job.key != job.key or await self._attempt(due):
                         break
                     await self._give_way()
-                    await self._attempt(step)
-                    self._announce()
         return mine
 
     async def _give_way(self) -> None:
         if self._calm:
             await self._calm()
 
-    async def _attempt(self, job: Job) -> None:
+    async def _attempt(self, due: Due) -> bool:
+        """Whether the job is done."""
         try:
-            await self._runner.run(job)
-        except Exception as error:
-            log.exception("Background step '%s' failed (attempt %d)", job.step, job.attempts + 1)
-            # Only Earmark's own messages are known to hold none of the user's words.
-            cause = str(error) if isinstance(error, EarmarkError) else type(error).__name__
-            await asyncio.to_thread(self._record_failure, job, cause)
+            return await self._runner.run(due)
+        except StepFailed as failure:
+            log.exception("Background step '%s' failed", failure.step)
+            await asyncio.to_thread(self._record_failure, due.job, failure)
+            return False
 
-    def _record_failure(self, job: Job, cause: str) -> None:
+    def _record_failure(self, job: Job, failure: StepFailed) -> None:
         with self._db.write(job.user) as tx:
-            jobs.fail(tx, job, cause, self._clock() + _SET_ASIDE_FOR)
+            if failure.step != job.step:
+                jobs.advance(tx, job, failure.step)
+                job = job._replace(step=failure.step, attempts=0)
+            jobs.fail(tx, job, str(failure), self._clock() + _SET_ASIDE_FOR)
 
     def _drained(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled() and (error := task.exception()):

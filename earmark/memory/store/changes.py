@@ -22,6 +22,13 @@ ERASURES = (WORDS_ERASED, USER_ERASED)
 _OWNERS_AT_ONCE = 500
 
 _LATEST = select(func.max(changes.c.seq)).where(changes.c.user == bindparam("owner"))
+_RECORD = insert(changes)
+_SINCE = (
+    select(changes)
+    .where(changes.c.user == bindparam("owner"), changes.c.seq > bindparam("seq"))
+    .order_by(changes.c.seq)
+)
+_NEXT = _SINCE.limit(bindparam("limit"))
 
 
 class Change(NamedTuple):
@@ -41,7 +48,7 @@ def record(tx: Connection, user: str, kind: str, keys: Iterable[int]) -> None:
     if kind in ERASURES and tx.dialect.name == "postgresql":
         tx.execute(select(func.pg_advisory_xact_lock(digest("erasures"))))
     if rows:
-        tx.execute(insert(changes), rows)
+        tx.execute(_RECORD, rows)
 
 
 def since(conn: Connection, seq: int, *, user: str, limit: int | None = None) -> list[Change]:
@@ -49,8 +56,8 @@ def since(conn: Connection, seq: int, *, user: str, limit: int | None = None) ->
 
 
 def of_owner(conn: Connection, owner: int, seq: int, limit: int | None = None) -> list[Change]:
-    query = select(changes).where(changes.c.user == str(owner), changes.c.seq > seq)
-    return [Change(*row) for row in conn.execute(query.order_by(changes.c.seq).limit(limit))]
+    which = {"owner": str(owner), "seq": seq, "limit": limit}
+    return [Change(*row) for row in conn.execute(_SINCE if limit is None else _NEXT, which).all()]
 
 
 def erasures(conn: Connection, seq: int) -> dict[int, int]:

@@ -6,15 +6,32 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, or_, select
 
 from earmark.memory.store.paging import paged
 from earmark.memory.store.speakers import Names
+from earmark.memory.store.tables.base import among
 from earmark.memory.store.tables.core import turns
 from earmark.memory.store.tables.facts import fact_sources, facts
 from earmark.memory.types import Memory, Page, Status
 
 SAID, ECHOED, CORRECTED = "said", "echoed", "corrected"
+
+_FACTS = select(facts).order_by(facts.c.key)
+_BY_KEYS = _FACTS.where(among(facts.c.key, "keys"))
+_OF_TURN = _FACTS.where(facts.c.turn == bindparam("turn"))
+_SOURCES = (
+    select(fact_sources.c.fact, turns.c.key, turns.c.id)
+    .join(turns, turns.c.key == fact_sources.c.turn)
+    .where(among(fact_sources.c.fact, "keys"), turns.c.role == "user")
+    .order_by(turns.c.at, turns.c.key)
+)
+_OUTDATED = (
+    select(fact_sources.c.turn)
+    .join(facts, facts.c.key == fact_sources.c.fact)
+    .where(among(fact_sources.c.turn, "keys"))
+    .where(or_(facts.c.status == "superseded", fact_sources.c.relation == CORRECTED))
+)
 
 
 @dataclass(frozen=True)
@@ -45,13 +62,14 @@ def from_row(row: Row[*tuple[Any, ...]]) -> StoredFact:
 
 
 def where(conn: Connection, *conditions: ColumnElement[bool]) -> list[StoredFact]:
-    rows = conn.execute(select(facts).where(*conditions).order_by(facts.c.key))
-    return [from_row(row) for row in rows]
+    return [from_row(row) for row in conn.execute(_FACTS.where(*conditions))]
 
 
 def by_keys(conn: Connection, keys: Iterable[int]) -> dict[int, StoredFact]:
     """An erased fact has no row."""
-    return {fact.key: fact for fact in where(conn, facts.c.key.in_(list(keys)))}
+    wanted = list(keys)
+    rows = conn.execute(_BY_KEYS, {"keys": wanted}).all() if wanted else []
+    return {row.key: from_row(row) for row in rows}
 
 
 def by_id(conn: Connection, user: str, id: str) -> StoredFact | None:
@@ -60,18 +78,13 @@ def by_id(conn: Connection, user: str, id: str) -> StoredFact | None:
 
 def of_turn(conn: Connection, turn: int) -> list[StoredFact]:
     """The facts whose text came from this turn."""
-    return where(conn, facts.c.turn == turn)
+    return [from_row(row) for row in conn.execute(_OF_TURN, {"turn": turn})]
 
 
 def memories(conn: Connection, stored: Iterable[StoredFact], names: Names) -> dict[int, Memory]:
     """By key, in the order given, and without entities and schemas."""
     stored = list(stored)
-    sources = conn.execute(
-        select(fact_sources.c.fact, turns.c.key, turns.c.id)
-        .join(turns, turns.c.key == fact_sources.c.turn)
-        .where(fact_sources.c.fact.in_([fact.key for fact in stored]), turns.c.role == "user")
-        .order_by(turns.c.at, turns.c.key)
-    )
+    sources = conn.execute(_SOURCES, {"keys": [fact.key for fact in stored]})
     turn_ids: dict[int, dict[int, str]] = defaultdict(dict)
     for fact_key, turn_key, turn_id in sources:
         turn_ids[fact_key][turn_key] = turn_id
@@ -92,13 +105,7 @@ def memories(conn: Connection, stored: Iterable[StoredFact], names: Names) -> di
 
 def outdated_turns(conn: Connection, keys: Iterable[int]) -> set[int]:
     """Those of these turns that state or repeat something since superseded or corrected."""
-    query = (
-        select(fact_sources.c.turn)
-        .join(facts, facts.c.key == fact_sources.c.fact)
-        .where(fact_sources.c.turn.in_(list(keys)))
-        .where(or_(facts.c.status == "superseded", fact_sources.c.relation == CORRECTED))
-    )
-    return set(conn.execute(query).scalars())
+    return set(conn.scalars(_OUTDATED, {"keys": list(keys)}))
 
 
 def page(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, insert, select, update
 
 from earmark.memory.store import changes
 from earmark.memory.store.paging import paged
@@ -21,6 +21,7 @@ _OF_TURN = (turns.c.session, turns.c.speaker, turns.c.at, turns.c.utc_offset_s)
 _FEELINGS = select(feelings, turns.c.id.label("turn_id"), *_OF_TURN).join(
     turns, turns.c.key == feelings.c.turn
 )
+_CLEAR = delete(feelings).where(feelings.c.turn == bindparam("turn"))
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def page(
 
 def put(tx: Connection, turn: StoredTurn, rows: Iterable[Mapping[str, object]]) -> None:
     """Make these the turn's feelings."""
-    removed = tx.execute(delete(feelings).where(feelings.c.turn == turn.key)).rowcount
+    removed = tx.execute(_CLEAR, {"turn": turn.key}).rowcount
     values = [{"user": turn.user, "turn": turn.key, **row} for row in rows]
     if values:
         tx.execute(insert(feelings), values)

@@ -4,8 +4,9 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
 
+from earmark.memory.store.tables.base import among
 from earmark.memory.store.tables.core import jobs
 
 ATTEMPTS = 3
@@ -25,6 +26,15 @@ class Job(NamedTuple):
 
 
 _JOBS = select(*(jobs.c[field] for field in Job._fields))
+_ADD = insert(jobs)
+# Jobs that were set aside are passed over, until it is time to try them again.
+_DUE = among(jobs.c.step, "steps") & or_(
+    jobs.c.attempts < ATTEMPTS, jobs.c.retry_at <= bindparam("now")
+)
+_OLDEST = _JOBS.where(jobs.c.user == bindparam("user"), _DUE).order_by(jobs.c.key).limit(1)
+_THIS = (jobs.c.key == bindparam("job")) & (jobs.c.step == bindparam("at_step"))
+_FINISH = delete(jobs).where(_THIS)
+_CHANGE = update(jobs).where(_THIS)
 
 
 def add(
@@ -36,18 +46,13 @@ def add(
     audio: bytes | None = None,
 ) -> None:
     row = {"user": user, "step": step, "session": session, "turn": turn, "audio": audio}
-    tx.execute(insert(jobs), row)
-
-
-def _due(steps: Collection[str], now: datetime) -> ColumnElement[bool]:
-    """Passes over jobs that were set aside, until it is time to try them again."""
-    return jobs.c.step.in_(steps) & or_(jobs.c.attempts < ATTEMPTS, jobs.c.retry_at <= now)
+    tx.execute(_ADD, row)
 
 
 def waiting(conn: Connection, steps: Collection[str], now: datetime) -> dict[str, int]:
     """The key of each user's next job."""
-    query = select(jobs.c.user, func.min(jobs.c.key)).where(_due(steps, now))
-    return dict(conn.execute(query.group_by(jobs.c.user)).all())
+    query = select(jobs.c.user, func.min(jobs.c.key)).where(_DUE).group_by(jobs.c.user)
+    return dict(conn.execute(query, {"steps": list(steps), "now": now}).all())
 
 
 def needing_more(conn: Connection, steps: Collection[str]) -> set[str]:
@@ -57,8 +62,7 @@ def needing_more(conn: Connection, steps: Collection[str]) -> set[str]:
 
 def oldest(conn: Connection, user: str, steps: Collection[str], now: datetime) -> Job | None:
     """The user's next job."""
-    query = _JOBS.where(jobs.c.user == user, _due(steps, now))
-    row = conn.execute(query.order_by(jobs.c.key).limit(1)).first()
+    row = conn.execute(_OLDEST, {"user": user, "steps": list(steps), "now": now}).first()
     return Job(*row) if row else None
 
 
@@ -84,16 +88,16 @@ def audio(conn: Connection, turn: int) -> bytes | None:
 
 def advance(tx: Connection, job: Job, step: str | None) -> bool:
     """Move a job to `step`, or finish it, and drop its audio. False if it was cancelled."""
-    this = (jobs.c.key == job.key) & (jobs.c.step == job.step)
+    this = {"job": job.key, "at_step": job.step}
     if step is None:
-        return tx.execute(delete(jobs).where(this)).rowcount > 0
+        return tx.execute(_FINISH, this).rowcount > 0
     values = {"step": step, "audio": None, "attempts": 0, "retry_at": None, "error": None}
-    return tx.execute(update(jobs).where(this).values(values)).rowcount > 0
+    return tx.execute(_CHANGE, this | values).rowcount > 0
 
 
 def fail(tx: Connection, job: Job, error: str, retry_at: datetime) -> None:
     values = {"attempts": job.attempts + 1, "error": error, "retry_at": retry_at}
-    tx.execute(update(jobs).filter_by(key=job.key, step=job.step).values(values))
+    tx.execute(_CHANGE, {"job": job.key, "at_step": job.step, **values})
 
 
 def cancel(tx: Connection, turns: Collection[int]) -> None:

@@ -12,13 +12,25 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, insert, select
 from earmark.memory.store import changes
 from earmark.memory.store.paging import paged
 from earmark.memory.store.speakers import Names
+from earmark.memory.store.tables.base import among
 from earmark.memory.store.tables.core import turns
 from earmark.memory.types import Emotion, Page, Role, Sound, Turn
 
 # Building a statement costs more than running it, and a live turn waits for these.
 _ADD = insert(turns).returning(turns)
-_BY_IDS = select(turns).where(
-    turns.c.user == bindparam("user"), turns.c.id.in_(bindparam("ids", expanding=True))
+_CHANGE = update(turns).where(turns.c.key == bindparam("turn"))
+_BY_IDS = select(turns).where(turns.c.user == bindparam("user"), among(turns.c.id, "ids"))
+_BY_KEYS = select(turns).where(among(turns.c.key, "keys"))
+_LATEST = (
+    select(turns)
+    .filter_by(user=bindparam("user"), session=bindparam("session"))
+    .where(~turns.c.erased)
+    .order_by(turns.c.at.desc(), turns.c.key.desc())
+    .limit(bindparam("count"))
+)
+_BEFORE = _LATEST.where(
+    tuple_(turns.c.at, turns.c.key)
+    < tuple_(bindparam("at", type_=turns.c.at.type), bindparam("key", type_=turns.c.key.type))
 )
 
 
@@ -95,12 +107,12 @@ def add(tx: Connection, user: str, at: datetime, heard: Heard, **columns: object
 
 def change(tx: Connection, turn: StoredTurn, **columns: object) -> None:
     """Set columns of a turn, and tell the index."""
-    tx.execute(update(turns).where(turns.c.key == turn.key).values(**columns))
+    tx.execute(_CHANGE, {"turn": turn.key, **columns})
     changes.record(tx, turn.user, changes.TURN, [turn.key])
 
 
 def by_keys(conn: Connection, keys: Iterable[int]) -> dict[int, StoredTurn]:
-    rows = conn.execute(select(turns).where(turns.c.key.in_(list(keys))))
+    rows = conn.execute(_BY_KEYS, {"keys": list(keys)})
     return {row.key: from_row(row) for row in rows}
 
 
@@ -111,21 +123,16 @@ def by_ids(conn: Connection, user: str, ids: Iterable[str]) -> dict[str, StoredT
 
 def before(conn: Connection, turn: StoredTurn, count: int) -> list[StoredTurn]:
     """The `count` turns that led up to this one in its conversation, oldest first."""
-    earlier = tuple_(turns.c.at, turns.c.key) < (turn.at, turn.key)
-    return latest(conn, turn.user, turn.session, count, earlier)
+    place = {"user": turn.user, "session": turn.session, "at": turn.at, "key": turn.key}
+    return [from_row(row) for row in conn.execute(_BEFORE, {**place, "count": count})][::-1]
 
 
 def latest(
     conn: Connection, user: str, session: str, count: int, *conditions: ColumnElement[bool]
 ) -> list[StoredTurn]:
     """A conversation's last `count` turns, oldest first."""
-    query = (
-        select(turns)
-        .where(turns.c.user == user, turns.c.session == session, ~turns.c.erased, *conditions)
-        .order_by(turns.c.at.desc(), turns.c.key.desc())
-        .limit(count)
-    )
-    return [from_row(row) for row in conn.execute(query)][::-1]
+    which = {"user": user, "session": session, "count": count}
+    return [from_row(row) for row in conn.execute(_LATEST.where(*conditions), which)][::-1]
 
 
 def page(

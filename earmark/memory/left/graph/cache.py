@@ -2,23 +2,42 @@
 
 import threading
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from sys import intern
+from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, select, type_coerce
+from sqlalchemy import BigInteger, Connection, Row, bindparam, select, type_coerce
 
 from earmark.memory.left.graph.identities import Identities
 from earmark.memory.left.graph.links import SCHEMA_CHANGED
 from earmark.memory.left.graph.network import Link, MemoryKey, Network, Schema
 from earmark.memory.store import changes
 from earmark.memory.store.changes import Change
+from earmark.memory.store.tables.base import among
 from earmark.memory.store.tables.core import turns
 from earmark.memory.store.tables.graph import entities, links, schema_members, schemas
 
 MAX_USERS = 256
 MAX_MEMORIES = 300_000
 _BATCH = 500
+
+_LINKS = (
+    select(
+        *(links.c.turn, links.c.fact, links.c.schema, links.c.entity),
+        *(entities.c.form, entities.c.term, entities.c.speaker),
+        *(links.c.text, links.c.kind, links.c.role, links.c.speaker),
+        type_coerce(turns.c.at, BigInteger),
+    )
+    .join_from(links, turns, links.c.turn == turns.c.key)
+    .outerjoin(entities, links.c.entity == entities.c.key)
+    .order_by(links.c.key)
+)
+_OF_USER = _LINKS.where(links.c.user == bindparam("user"))
+_OF_KIND = {
+    changes.TURN: _LINKS.where(among(links.c.turn, "keys"), (links.c.fact + 0).is_(None)),
+    changes.FACT: _LINKS.where(among(links.c.fact, "keys")),
+}
 
 
 class UserGraph:
@@ -50,39 +69,23 @@ class UserGraph:
         self._seq = None
         self.network = Network()
         self._identities = Identities(self.network)
-        self._read_links(conn, links.c.user == self.user, [])
+        self._set_links(conn.execute(_OF_USER, {"user": self.user}), [])
         self._read_schemas(conn)
         self._seq = changes.latest(conn, self.user)
 
     def _apply(self, conn: Connection, batch: Sequence[Change]) -> None:
-        said = {change.key for change in batch if change.kind == changes.TURN}
-        drawn = {change.key for change in batch if change.kind == changes.FACT}
-        if said:
-            of_turns = links.c.turn.in_(said) & (links.c.fact + 0).is_(None)
-            self._read_links(conn, of_turns, [(changes.TURN, key) for key in said])
-        if drawn:
-            self._read_links(conn, links.c.fact.in_(drawn), [(changes.FACT, key) for key in drawn])
+        for kind, query in _OF_KIND.items():
+            if keys := list({change.key for change in batch if change.kind == kind}):
+                self._set_links(conn.execute(query, {"keys": keys}), [(kind, key) for key in keys])
         if any(change.kind == SCHEMA_CHANGED for change in batch):
             self._read_schemas(conn)
 
-    def _read_links(
-        self, conn: Connection, which: ColumnElement[bool], changed: Sequence[MemoryKey]
+    def _set_links(
+        self, rows: Iterable[Row[*tuple[Any, ...]]], changed: Sequence[MemoryKey]
     ) -> None:
-        query = (
-            select(
-                *(links.c.turn, links.c.fact, links.c.schema, links.c.entity),
-                *(entities.c.form, entities.c.term, entities.c.speaker),
-                *(links.c.text, links.c.kind, links.c.role, links.c.speaker),
-                type_coerce(turns.c.at, BigInteger),
-            )
-            .join_from(links, turns, links.c.turn == turns.c.key)
-            .outerjoin(entities, links.c.entity == entities.c.key)
-            .where(which)
-            .order_by(links.c.key)
-        )
         found: dict[MemoryKey, tuple[list[Link], list[int]]] = defaultdict(lambda: ([], []))
         found.update({memory: ([], []) for memory in changed})
-        for turn, fact, schema, *columns in conn.execute(query):
+        for turn, fact, schema, *columns in rows:
             mentions, presets = found[(changes.FACT, fact) if fact else (changes.TURN, turn)]
             if schema:
                 presets.append(schema)

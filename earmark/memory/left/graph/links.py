@@ -4,12 +4,24 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from earmark.memory.left.facts.erasure import Erased
 from earmark.memory.left.graph.mentions import Mention
 from earmark.memory.left.graph.presets import PRESETS
 from earmark.memory.store import changes, turns
+from earmark.memory.store.tables.base import among
 from earmark.memory.store.tables.graph import entities, links, schema_members, schemas
 
 PRESET, EMERGED, REJECTED = "preset", "emerged", "rejected"
@@ -18,6 +30,17 @@ SCHEMA_CHANGED = "schema"
 MIN_MEMBERS = 3
 # Terms are indexed, and PostgreSQL limits the length of what is.
 _MAX_TERM = 300
+
+_UNLINK = delete(links).returning(links.c.entity)
+_UNLINK_MEMORIES = _UNLINK.where(
+    links.c.turn == bindparam("turn"),
+    among(links.c.fact, "facts") | (links.c.fact.is_(None) & bindparam("episode", type_=Boolean)),
+)
+_PRESETS = select(schemas.c.name, schemas.c.key).filter_by(user=bindparam("user"), origin=PRESET)
+_WITH_TERMS = select(entities.c.form, entities.c.term, entities.c.speaker, entities.c.key).where(
+    entities.c.user == bindparam("user"), among(entities.c.term, "terms")
+)
+_ADD_ENTITY = insert(entities).returning(entities.c.key)
 
 
 @dataclass(frozen=True)
@@ -40,10 +63,9 @@ def mentioned(conn: Connection, turn: int) -> list[tuple[int, str]]:
 def replace(tx: Connection, user: str, turn: int, memories: Sequence[Linked]) -> None:
     """Set the links of these memories of one turn. Entities that stay keep their keys."""
     facts = [memory.fact for memory in memories if memory.fact]
-    chosen: ColumnElement[bool] = links.c.fact.in_(facts)
-    if episode := len(facts) < len(memories):
-        chosen |= links.c.fact.is_(None)
-    before = _unlink(tx, (links.c.turn == turn) & chosen)
+    episode = len(facts) < len(memories)
+    removed = tx.scalars(_UNLINK_MEMORIES, {"turn": turn, "facts": facts, "episode": episode})
+    before = {entity for entity in removed if entity}
     presets = _presets(tx, user)
     keys = _entity_keys(tx, user, {m for memory in memories for m in memory.mentions})
     blank = dict.fromkeys(["entity", "schema", "text", "kind", "role", "speaker"])
@@ -99,8 +121,7 @@ def _columns(mention: Mention, entity: int) -> dict[str, Any]:
 
 
 def _unlink(tx: Connection, which: ColumnElement[bool]) -> set[int]:
-    removed = tx.execute(delete(links).where(which).returning(links.c.entity)).scalars()
-    return {entity for entity in removed if entity}
+    return {entity for entity in tx.scalars(_UNLINK.where(which)) if entity}
 
 
 def _prune(tx: Connection, user: str, suspects: Collection[int]) -> None:
@@ -117,9 +138,7 @@ def _prune(tx: Connection, user: str, suspects: Collection[int]) -> None:
 
 
 def _presets(tx: Connection, user: str) -> dict[str, int]:
-    query = select(schemas.c.name, schemas.c.key)
-    query = query.where(schemas.c.user == user, schemas.c.origin == PRESET)
-    if not (found := {row.name: row.key for row in tx.execute(query)}):
+    if not (found := {row.name: row.key for row in tx.execute(_PRESETS, {"user": user})}):
         tx.execute(insert(schemas), [{"user": user, "origin": PRESET, "name": n} for n in PRESETS])
         changes.record(tx, user, SCHEMA_CHANGED, [0])
         return _presets(tx, user)
@@ -133,14 +152,12 @@ def _entity_keys(tx: Connection, user: str, mentions: Iterable[Mention]) -> dict
     }
     if not wanted:
         return {}
-    columns = (entities.c.form, entities.c.term, entities.c.speaker, entities.c.key)
-    terms = entities.c.term.in_([term for _, term, _ in wanted.values()])
-    rows = tx.execute(select(*columns).where(entities.c.user == user, terms))
+    rows = tx.execute(
+        _WITH_TERMS, {"user": user, "terms": [term for _, term, _ in wanted.values()]}
+    )
     known = {(form, term, speaker): key for form, term, speaker, key in rows}
     for identity in wanted.values():
         if identity not in known:
             values = dict(zip(("form", "term", "speaker"), identity, strict=True), user=user)
-            known[identity] = tx.execute(
-                insert(entities).returning(entities.c.key), values
-            ).scalar_one()
+            known[identity] = tx.execute(_ADD_ENTITY, values).scalar_one()
     return {mention: known[identity] for mention, identity in wanted.items()}

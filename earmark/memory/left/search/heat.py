@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, insert, select
 
+from earmark.memory.store.tables.base import among
 from earmark.memory.store.tables.core import turns
 from earmark.memory.store.tables.search import heat
 
@@ -12,6 +13,8 @@ HALF_LIFE = timedelta(days=14)
 # Enough to settle near ties, too little to lift a memory over one that answers the query better.
 _MAX_BONUS = 0.6
 _HALF_BONUS_AT = 3.0
+
+_OF_TURNS = select(heat).where(among(heat.c.turn, "keys"))
 
 
 def bonuses(conn: Connection, said_at: Mapping[int, datetime], now: datetime) -> dict[int, float]:
@@ -33,7 +36,7 @@ def warm(tx: Connection, user: str, turn_ids: Collection[str], now: datetime) ->
 
 
 def _stored(conn: Connection, keys: Collection[int], now: datetime) -> dict[int, float]:
-    rows = conn.execute(select(heat).where(heat.c.turn.in_(list(keys))))
+    rows = conn.execute(_OF_TURNS, {"keys": list(keys)})
     return {row.turn: _cooled(row.heat, row.at, now) for row in rows}
 
 

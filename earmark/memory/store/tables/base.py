@@ -1,10 +1,12 @@
 """What every table is built from."""
 
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from sqlalchemy import (
     BigInteger,
     Column,
+    ColumnElement,
     Dialect,
     ForeignKey,
     Integer,
@@ -12,6 +14,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    bindparam,
 )
 from sqlalchemy.schema import SchemaItem
 
@@ -41,6 +44,11 @@ class Instant(TypeDecorator[datetime]):
 
     def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
         return None if value is None else _EPOCH + value * _MICROSECOND
+
+
+def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
+    """For a statement that is built once, since building one costs more than running it."""
+    return column.in_(bindparam(parameter, expanding=True))
 
 
 def user_table(name: str, *items: SchemaItem) -> Table:
