@@ -10,7 +10,9 @@ from datetime import timedelta
 from earmark.clock import Clock, system_clock
 from earmark.datafolder import owned
 from earmark.memory.answering.asker import Asker
+from earmark.memory.answering.checking import Checker
 from earmark.memory.answering.kinds import Kinds
+from earmark.memory.answering.record import Record
 from earmark.memory.answering.responder import Responder
 from earmark.memory.answering.small_talk import SmallTalk
 from earmark.memory.answering.sufficiency import Sufficiency
@@ -72,6 +74,7 @@ from earmark.models.hearing.word_emotion import WordEmotion, load_word_emotion
 from earmark.models.hub import ModelCache
 from earmark.models.question_head import QuestionHead
 from earmark.models.reader import SpanReader, SquadReader
+from earmark.models.skimmer import RankerSkimmer, Skimmer
 from earmark.models.structured import OpenAIStructuredModel, open_structured_model
 from earmark.models.syntax import Parser, Syntax
 from earmark.settings import Settings, revealed
@@ -88,6 +91,7 @@ class TextModels:
     embedder: Embedder
     syntax: Syntax
     planner: LocalPlanner
+    skimmer: Skimmer
     span_reader: SpanReader
     kinds: Kinds
     small_talk: SmallTalk
@@ -108,6 +112,7 @@ def load_text_models(settings: Settings) -> TextModels:
         word_emotion=word_emotion,
         syntax=parser,
         planner=LocalPlanner(parser.states, QuestionHead()),
+        skimmer=RankerSkimmer(cache),
         span_reader=SquadReader(cache),
         kinds=Kinds(embedder),
         small_talk=SmallTalk(embedder),
@@ -196,8 +201,7 @@ async def open_core(
 
         attributor = Attributor(models.syntax, models.appraiser, models.word_emotion)
         persona = Persona(db, defaults, PersonaGraphs(db), graph)
-        beside = stack.enter_context(ThreadPoolExecutor(thread_name_prefix="earmark-persona"))
-        right = PersonaSearch(db, persona.graphs, graph, beside)
+        right = PersonaSearch(db, persona.graphs, graph)
         consents = Consents(db, defaults)
         consents.on_emotion_withdrawn.append(context_erasure.erase_feelings)
         # First, while the feelings still point at their entities.
@@ -259,11 +263,17 @@ async def open_core(
             chores.append(every(_WATCH_EVERY_S, lambda: asyncio.to_thread(search.keep_up)))
         for chore in chores:
             await stack.enter_async_context(chore)
-        sufficiency = Sufficiency(models.embedder, models.span_reader, models.kinds, graph.aliases)
+        sufficiency = Sufficiency(
+            models.embedder, models.skimmer, models.span_reader, models.kinds, graph.aliases
+        )
         inquiry = Inquiry(db, models.planner, models.embedder, models.syntax)
-        recaller = Recaller(db, defaults, clock, search, sufficiency, emergence, right, inquiry)
+        beside = stack.enter_context(ThreadPoolExecutor(thread_name_prefix="earmark-recall"))
+        recaller = Recaller(
+            db, defaults, clock, search, sufficiency, emergence, right, inquiry, beside
+        )
+        checker = Checker(Record(db), claims, updater)
         responder = Responder(
-            sufficiency, models.syntax, models.small_talk, Empathy(db, attributor)
+            sufficiency, models.syntax, models.small_talk, Empathy(db, attributor), checker
         )
         yield MemoryCore(
             db=db,

@@ -1,17 +1,19 @@
 """One recall: search both brains, judge what was found, and merge it into one block."""
 
 import asyncio
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 
 from earmark.clock import Clock
 from earmark.memory import context
-from earmark.memory.answering.sufficiency import ENOUGH, Sufficiency
+from earmark.memory.answering.sufficiency import ENOUGH, Asked, Sufficiency
 from earmark.memory.evidence.finding import Finding
+from earmark.memory.evidence.planner import Planned
 from earmark.memory.evidence.service import Inquiry
 from earmark.memory.left.graph.emergence import Emergence
 from earmark.memory.query import Hit, Query, Search, Timings
 from earmark.memory.requests import RecallRequest
-from earmark.memory.right.search import Meaning, PersonaSearch
+from earmark.memory.right.search import Candidates, Meaning, PersonaSearch
 from earmark.memory.store import changes, speakers, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.turns import Heard
@@ -43,6 +45,8 @@ class Recaller:
     emergence: Emergence
     persona: PersonaSearch
     inquiry: Inquiry
+    beside: Executor
+    """Runs what it can while this thread is inside a model, where Python's lock is free."""
 
     async def recall(
         self,
@@ -89,16 +93,20 @@ class Recaller:
     def _recall(self, query: Query) -> Recalled:
         timings, seq = Timings(), self._seq(query)
         with timings.stage("total"):
-            beside = self.persona.start(query, seq)
+            early = self.beside.submit(self._without_hits, query, seq)
             hits = self.search.search(query, timings)
-            with timings.stage("persona"):
-                meaning = self.persona.finish(beside.result(), query, seq, hits)
             with timings.stage("plan"):
-                finding = self.inquiry.find(query, hits)
-            notes = [*(finding.notes(query) if finding else ()), *meaning.notes]
+                planned, candidates, asked = early.result()
+                finding = self.inquiry.find(query, planned, hits)
+            felt = self.beside.submit(self.persona.finish, candidates, query, seq, hits)
             hits = finding.hits(query, hits) if finding else hits
             with timings.stage("sufficiency"):
-                chance = bool(finding.turns) if finding else self.sufficiency.chance(query, hits)
+                chance = (
+                    bool(finding.turns) if finding else self.sufficiency.chance(query, asked, hits)
+                )
+            with timings.stage("persona"):
+                meaning = felt.result()
+            notes = [*(finding.notes(query) if finding else ()), *meaning.notes]
             memories = [hit.memory for hit in hits]
             block = context.render(query, memories, notes)
         recall = Recall(
@@ -111,6 +119,12 @@ class Recaller:
             timings=timings,
         )
         return Recalled(query, hits, recall, seq, chance, meaning, finding)
+
+    def _without_hits(
+        self, query: Query, seq: int
+    ) -> tuple[Planned | None, Candidates, Asked | None]:
+        planned = self.inquiry.planned(query)
+        return planned, self.persona.candidates(query, seq), self.sufficiency.asked(query)
 
     def _seq(self, query: Query) -> int:
         with self.db.read() as conn:

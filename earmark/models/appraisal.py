@@ -63,7 +63,7 @@ class Features:
         """A vector for the clause, and a row for each of its words."""
         text, ends = written(clause)
         encoding = self._encoder.tokenizer.encode(text, HYPOTHESIS)
-        states = self._encoder.states([encoding])[0]
+        states = self._encoder.states(encoding)
         places = [encoding.char_to_token(end - 1) for end in ends]
         of_words = np.array([states[at] if at else np.zeros_like(states[0]) for at in places])
         asked = states[[at for at, part in enumerate(encoding.sequence_ids) if part == 1]]

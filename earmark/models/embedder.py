@@ -92,7 +92,7 @@ def load_embedder(name: str, cache: ModelCache) -> Embedder:
         return TransformerEmbedder(identity, tokenizer, _onnx_runner(graph))
     encoder = Encoder(name, cache, max_tokens=MAX_TOKENS)
     identity = fingerprint(folder / _SAFETENSORS) if is_local else name
-    return TransformerEmbedder(identity, encoder.tokenizer, lambda e: encoder.states([e])[0])
+    return TransformerEmbedder(identity, encoder.tokenizer, encoder.states)
 
 
 def _fetch_onnx(repo: str, into: Path) -> None:

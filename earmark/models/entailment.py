@@ -31,7 +31,7 @@ class CrossEncoderEntailment:
 
     def infer(self, premise: str, hypothesis: str) -> Inference:
         encoder = self.encoder
-        first = encoder.states([encoder.tokenizer.encode(premise, hypothesis)])[0][0]
+        first = encoder.states(encoder.tokenizer.encode(premise, hypothesis))[0]
         scores = encoder.linear(
             "classifier.out_proj", np.tanh(encoder.linear("classifier.dense", first))
         )

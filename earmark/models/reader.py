@@ -1,15 +1,12 @@
 """Extractive question answering: is the answer in this text?"""
 
-import shutil
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from earmark.models.encoder import load_tokenizer
-from earmark.models.hub import ModelCache, download
-from earmark.models.runtime import open_session
+from earmark.models.encoder import Encoder
+from earmark.models.hub import ModelCache
 
 # The sufficiency head was fitted to this model's scores, so it is not a setting.
 _REPO = "deepset/tinyroberta-squad2"
@@ -32,18 +29,13 @@ class SpanReader(Protocol):
 
 class SquadReader:
     def __init__(self, cache: ModelCache) -> None:
-        folder = cache.ensure(f"{_REPO}-onnx", _build)
-        self._tokenizer = load_tokenizer(folder, _MAX_TOKENS)
-        self._words = np.load(folder / "words.npy", mmap_mode="r")
-        self._positions = np.load(folder / "positions.npy")
-        self._session = open_session(folder / "reader.onnx")
+        self._encoder = Encoder(_REPO, cache, max_tokens=_MAX_TOKENS)
         self.read("Is it warm?", ["It is."])
 
     def read(self, question: str, passages: Sequence[str]) -> list[Span]:
         context = " ".join(passages)
-        encoding = self._tokenizer.encode(question, context)
-        embedded = self._words[encoding.ids] + self._positions[: len(encoding.ids)]
-        logits = self._session.run(None, {"embedded": embedded[None]})[0][0]
+        encoding = self._encoder.tokenizer.encode(question, context)
+        logits = self._encoder.linear("qa_outputs", self._encoder.states(encoding))
         offsets = np.array(encoding.offsets)
         ends = np.cumsum([len(passage) + 1 for passage in passages])
         owner = np.searchsorted(ends, offsets[:, 0], side="right")
@@ -60,13 +52,3 @@ class SquadReader:
             text = context[offsets[own[first], 0] : offsets[own[last], 1]]
             spans.append(Span(text, float(scores[last] - logits[0].sum())))
         return spans
-
-
-def _build(folder: Path) -> None:
-    from earmark.models.reader_graph import convert
-
-    source = folder / "source"
-    download(_REPO, ["config.json", "model.safetensors"], source)
-    download(_REPO, ["tokenizer.json"], folder)
-    convert(source, folder)
-    shutil.rmtree(source)

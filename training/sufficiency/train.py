@@ -1,4 +1,4 @@
-"""Fits the sufficiency head, earmark/memory/answering/head.json. Needs scikit-learn.
+"""Fits the two heads of earmark/memory/answering/head.py. Needs scikit-learn.
 
 python training/sufficiency/train.py
 """
@@ -8,6 +8,7 @@ import random
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -15,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from earmark.bench.abstention.cases import Case, as_speech, read_cases, retold
-from earmark.memory.answering import signals
+from earmark.memory.answering import head, signals
 from earmark.memory.answering.passages import passages
 from earmark.memory.answering.people import Cast
 from earmark.memory.answering.question import read_question
@@ -28,25 +29,35 @@ from earmark.memory.query import Hit, Query
 from earmark.memory.store.speakers import DEFAULT, Names
 from earmark.memory.store.users import Profile
 from earmark.memory.types import Memory
+from earmark.models.arrays import Floats
 from earmark.settings import Settings
 
 HERE = Path(__file__).parent
-OUTPUT = HERE.parents[1] / "earmark/memory/answering/head.json"
 NOW = datetime(2025, 3, 10, 12, tzinfo=UTC)
 PROFILE = Profile("u", ZoneInfo("UTC"), "en", False, True, Names({DEFAULT: DEFAULT}))
 UNRELATED, SPOKEN_SHARE, FACT_WORDS = 2, 0.15, 14
 
 
-def pairs(cases: list[Case]) -> Iterator[tuple[int, str, str, bool]]:
-    """The case's number, a question, a statement, and whether that answers it."""
-    rng = random.Random(0)
+class Row(NamedTuple):
+    case: int
+    answers: bool
+    signals: dict[str, float]
+    skimmed: Floats
+
+
+def pairs(cases: list[Case], again: bool) -> Iterator[tuple[int, str, str, bool]]:
+    """The case's number, a question, a statement, and whether that answers it.
+
+    `again` retells each case, as speech if it was written the first time.
+    """
+    rng = random.Random(int(again))
     for number, case in enumerate(cases):
         who = rng.choice([None, None, "my sister", "my mother"]) if case.portable else None
         others = [
             c for c in cases if c.area != case.area and c.answered and (c.portable or not who)
         ]
         unrelated = [rng.choice(other.answered) for other in rng.sample(others, UNRELATED)]
-        style = as_speech if random.Random(number).random() < SPOKEN_SHARE else str
+        style = as_speech if (random.Random(number).random() < SPOKEN_SHARE) != again else str
         for question in [*case.answered, *case.open, *unrelated]:
             statement = retold(case.statement, who)
             yield number, style(retold(question, who)), style(statement), question in case.answered
@@ -55,10 +66,11 @@ def pairs(cases: list[Case]) -> Iterator[tuple[int, str, str, bool]]:
 class Signals:
     def __init__(self, models: TextModels) -> None:
         self.embedder, self.reader, self.kinds = models.embedder, models.span_reader, models.kinds
+        self.skimmer = models.skimmer
         self.claims = ClaimReader(models.syntax, models.attributes)
 
-    def __call__(self, asked: str, said: str) -> dict[str, float] | None:
-        """None where the head is not consulted."""
+    def __call__(self, asked: str, said: str, read: bool) -> tuple[dict[str, float], Floats] | None:
+        """None where no head is consulted."""
         cast = Cast(PROFILE.names, [])
         query = Query(asked, PROFILE, NOW, DEFAULT)
         question = read_question(sentences(asked)[-1].words, query, cast)
@@ -72,30 +84,60 @@ class Signals:
         found = passages(question, [Hit(memory, 0, DEFAULT, similarity, attribute)], cast)
         if not found or question.form == "topic":
             return None
-        (span,) = self.reader.read(*retell(question, found))
-        return (
-            signals.word_signals(question, found[0])
-            | signals.meaning_signals(question, found[0], span, self.embedder, self.kinds)
-            | signals.reader_signals(question, found[0], span)
-        )
+        retold_question, texts = retell(question, found)
+        known = signals.word_signals(question, found[0])
+        if read:
+            (span,) = self.reader.read(retold_question, texts)
+            known |= signals.meaning_signals(question, found[0], span, self.embedder, self.kinds)
+            known |= signals.reader_signals(question, found[0], span)
+        return known, self.skimmer.skim(retold_question, texts[0])
 
 
-def main() -> None:
-    read = Signals(load_text_models(Settings()))
-    rows = [
-        (number, found, answers)
-        for number, asked, said, answers in pairs(read_cases(HERE / "cases.txt"))
-        if (found := read(asked, said))
-    ]
-    groups, features, labels = zip(*rows, strict=True)
-    x, y = np.array([list(found.values()) for found in features], float), np.array(labels)
+def fit(name: str, rows: list[Row], x: np.ndarray) -> tuple[np.ndarray, float]:
+    y, groups = np.array([row.answers for row in rows]), [row.case for row in rows]
     model = LogisticRegression(C=10, max_iter=1000)
     unseen = cross_val_predict(model, x, y, groups=groups, cv=GroupKFold(5))
     answered, declined = unseen[y].mean(), 1 - unseen[~y].mean()
-    print(f"{len(y)} pairs. Cross-validated: {answered:.1%} answered, {declined:.1%} declined")
+    print(
+        f"{name}, {len(y)} pairs, cross-validated: {answered:.1%} answered, {declined:.1%} declined"
+    )
     model.fit(x, y)
-    weights = dict(zip([*features[0], "bias"], [*model.coef_[0], *model.intercept_], strict=True))
-    OUTPUT.write_text(json.dumps({k: round(v, 2) for k, v in weights.items()}, indent=2) + "\n")
+    return model.coef_[0], float(model.intercept_[0])
+
+
+def fit_reading(rows: list[Row]) -> None:
+    weights, bias = fit("Reading", rows, np.array([[*r.signals.values()] for r in rows], float))
+    named = dict(zip([*rows[0].signals, "bias"], [*weights, bias], strict=True))
+    head.READ.write_text(json.dumps({k: round(v, 2) for k, v in named.items()}, indent=2) + "\n")
+
+
+def fit_skimming(rows: list[Row], names: list[str]) -> None:
+    vectors = np.array([row.skimmed for row in rows])
+    # The whole vector is given the variance of one signal.
+    centre, spread = vectors.mean(axis=0), (vectors.std(axis=0) + 1e-3) * vectors.shape[1] ** 0.5
+    known = np.array([[row.signals[name] for name in names] for row in rows], float)
+    weights, bias = fit("Skimming", rows, np.hstack([known, (vectors - centre) / spread]))
+    of_vector = weights[len(names) :] / spread
+    np.savez(
+        head.SKIMMED,
+        names=[*names, "bias"],
+        signals=[*weights[: len(names)], bias - of_vector @ centre],
+        vector=of_vector.astype(np.float32),
+    )
+
+
+def main() -> None:
+    look, cases = Signals(load_text_models(Settings())), read_cases(HERE / "cases.txt")
+    first, second = (
+        [
+            Row(number, answers, *found)
+            for number, asked, said, answers in pairs(cases, again)
+            if (found := look(asked, said, read=not again))
+        ]
+        for again in (False, True)
+    )
+    fit_reading(first)
+    fit_skimming(first + second, list(second[0].signals))
 
 
 if __name__ == "__main__":

@@ -89,7 +89,7 @@ def _ordinary(core: MemoryCore) -> Iterator[Ordinary]:
     for question in script.WORDINGS["ordinary"]:
         query = core.recaller.query(USER, RecallRequest(query=question))
         hits, began = core.search.search(query, Timings()), thread_time()
-        finding = core.recaller.inquiry.find(query, hits)
+        finding = core.recaller.inquiry.find(query, core.recaller.inquiry.planned(query), hits)
         yield Ordinary((thread_time() - began) * 1000, finding is not None)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from itertools import pairwise
 
 from earmark.memory.answering import grammar
@@ -51,7 +52,7 @@ class Passage:
     unsaid: list[str]
     """Roles in the question that the memory may speak of in other words."""
 
-    @property
+    @cached_property
     def words(self) -> list[Piece]:
         return [word for clause in self.clauses for word in clause.words]
 
@@ -59,7 +60,7 @@ class Passage:
     def turn(self) -> list[str]:
         return self.hit.memory.turn_ids[:1]
 
-    @property
+    @cached_property
     def day(self) -> date | None:
         """The day that it speaks of."""
         memory, words = self.hit.memory, self.words

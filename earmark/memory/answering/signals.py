@@ -174,10 +174,11 @@ def fits_date(question: Question, passage: Passage) -> bool:
 
 
 def on_day(question: Question, passage: Passage) -> bool:
-    day = passage.day or passage.hit.memory.said_at.date()
+    if question.period is None:
+        return False
     if question.form == "topic" and not (question.stems or question.past or passage.day):
         return False  # What is on today is not all that was said today.
-    return question.period is not None and day in question.period
+    return (passage.day or passage.hit.memory.said_at.date()) in question.period
 
 
 def _has_kind(question: Question, passage: Passage, new: Words) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from earmark.memory.answering import grammar, head, signals
 from earmark.memory.answering.kinds import Kinds
@@ -16,13 +17,18 @@ from earmark.memory.query import Hit, Query
 from earmark.memory.store import speakers
 from earmark.models.embedder import Embedder
 from earmark.models.reader import SpanReader
+from earmark.models.skimmer import Skimmer
 from earmark.models.words import split_words, stems
 
 ENOUGH = 0.5
 # A passage that the quick look left out must be this sure, since each is another chance to err.
 _SECOND_LOOK = 0.6
+# The reader all but never overturns a skim this low, and takes three times as long.
+_HOPELESS = 0.01
 _CLOSELY_RELATED = 0.55
-# One pass of the reader over this many words keeps a recall inside its time.
+# Words that a recall has time to skim (`earmark bench recall`), and what a pass itself costs.
+_SKIMMED_WORDS, _PASS_AS_WORDS = 54, 8
+# Short passages are read together, up to this many words.
 _QUICK_WORDS = 20
 # Passages with less than this share of the best one's promise only distract the reader.
 _RIVAL = 0.25
@@ -32,6 +38,11 @@ _MAX_CHARACTERS = 600
 # Cosines that stand in for the head where it does not apply (`earmark bench abstention`).
 _ON_TOPIC = 0.45
 _FOREIGN_ENOUGH = 0.45
+
+
+class Asked(NamedTuple):
+    question: Question
+    cast: Cast
 
 
 @dataclass(frozen=True)
@@ -45,26 +56,40 @@ class Evidence:
 @dataclass(frozen=True)
 class Sufficiency:
     embedder: Embedder
+    skimmer: Skimmer
     reader: SpanReader
     kinds: Kinds
     aliases: Callable[[Query], Sequence[Alias]]
 
-    def chance(self, query: Query, hits: Sequence[Hit]) -> float:
-        """The probability that `hits` answer the query's first question."""
+    def asked(self, query: Query) -> Asked | None:
+        """The query's first question, if it is English. It can be read while search runs."""
+        if query.profile.language != "en":
+            return None
+        cast = self.cast(query)
+        found = questions(query, cast) or as_topic(query, cast)
+        return Asked(found[0], cast) if found else None
+
+    def chance(self, query: Query, asked: Asked | None, hits: Sequence[Hit]) -> float:
+        """The probability that `hits` answer it, from a skim."""
         if not hits:
             return 0
         if query.profile.language != "en":
             return float(closest(query, hits) is not None)
-        cast = self.cast(query)
-        asked = questions(query, cast) or as_topic(query, cast)
-        found = self._quick(asked[0], passages(asked[0], hits, cast)) if asked else None
-        return found.chance if found else 0
+        if asked is None:
+            return 0
+        (question, cast), best, spent = asked, 0.0, 0
+        for number, passage in enumerate(_rivals(question, passages(question, hits, cast))):
+            spent += _PASS_AS_WORDS + len(question.words) + len(passage.words)
+            if number and (best >= ENOUGH or spent > _SKIMMED_WORDS):
+                break
+            best = max(best, self._skim(question, passage))
+        return best
 
     def cast(self, query: Query) -> Cast:
         return Cast(query.profile.names, self.aliases(query))
 
     def evidence(self, question: Question, hits: Sequence[Hit], cast: Cast) -> list[Evidence]:
-        """Every passage that answers, best first. It takes a pass of the reader for each."""
+        """Every passage that answers, best first. It may take a pass of the reader for each."""
         candidates = passages(question, hits, cast)
         first = self._quick(question, candidates)
         if first is None:
@@ -82,20 +107,25 @@ class Sufficiency:
     def _quick(self, question: Question, candidates: list[Passage]) -> Evidence | None:
         """One pass of the reader, over the passages that look most likely."""
         chosen: list[Passage] = []
-        ranked = _by_promise(question, candidates)
-        for passage, (right_time, promise) in ranked:
-            size = sum(len(taken.words) for taken in [*chosen, passage])
-            best_time, best = ranked[0][1]
-            rival = right_time == best_time and promise >= best * _RIVAL
-            again = any(passage.turn == taken.turn for taken in chosen)
-            if not chosen or (size <= _QUICK_WORDS and rival and not again):
+        for passage in _rivals(question, candidates):
+            if not chosen or sum(len(taken.words) for taken in [*chosen, passage]) <= _QUICK_WORDS:
                 chosen.append(passage)
         return self._judge(question, chosen) if chosen else None
+
+    def _skim(self, question: Question, passage: Passage) -> float:
+        if question.form == "topic":
+            return float(_on_topic(question, passage))
+        asked, (said,) = retell(question, [passage])
+        known = signals.word_signals(question, passage)
+        return head.chance_skimmed(known, self.skimmer.skim(asked, said))
 
     def _judge(self, question: Question, chosen: list[Passage]) -> Evidence:
         if question.form == "topic":
             found = [Evidence(p, float(_on_topic(question, p))) for p in chosen]
             return max(found, key=lambda evidence: evidence.chance)
+        skimmed = [self._skim(question, passage) for passage in chosen]
+        if max(skimmed) < _HOPELESS:
+            return Evidence(chosen[0], skimmed[0])
         spans = self.reader.read(*retell(question, chosen))
         known = [
             signals.word_signals(question, passage)
@@ -106,7 +136,7 @@ class Sufficiency:
         meaning = signals.meaning_signals(
             question, chosen[best], spans[best], self.embedder, self.kinds
         )
-        chance = head.chance(known[best] | meaning)
+        chance = head.agreed(head.chance(known[best] | meaning), skimmed[best])
         # The reader will take any statement as the answer to "do I...?".
         if known[best]["yesno"] and known[best]["nothing_shared"]:
             chance *= meaning["related"] >= _CLOSELY_RELATED
@@ -129,6 +159,18 @@ def _as_fact(question: Question, found: Evidence, candidates: list[Passage]) -> 
         ):
             return replace(found, passage=fact)
     return found
+
+
+def _rivals(question: Question, candidates: list[Passage]) -> list[Passage]:
+    """The most promising passage, then those of other turns that come near it."""
+    chosen: list[Passage] = []
+    ranked = _by_promise(question, candidates)
+    for passage, (right_time, promise) in ranked:
+        best_time, best = ranked[0][1]
+        again = any(passage.turn == taken.turn for taken in chosen)
+        if right_time == best_time and promise >= best * _RIVAL and not again:
+            chosen.append(passage)
+    return chosen
 
 
 def _by_promise(

@@ -49,9 +49,11 @@ class Inquiry:
     embedder: Embedder
     syntax: Syntax
 
-    def find(self, query: Query, hits: Sequence[Hit]) -> Finding | None:
+    def planned(self, query: Query) -> Planned | None:
+        return Planned(query.plan, firm=True) if query.plan else self._plan(query, query.text)
+
+    def find(self, query: Query, planned: Planned | None, hits: Sequence[Hit]) -> Finding | None:
         """None leaves the question to `hits`, which search found."""
-        planned = Planned(query.plan, firm=True) if query.plan else self._plan(query, query.text)
         if planned is None:
             return None
         with self.db.read() as conn:

@@ -1,7 +1,6 @@
 """The right brain's half of a recall: the nodes around what the left brain activated."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from datetime import timedelta
 from heapq import nlargest
@@ -68,11 +67,6 @@ class PersonaSearch:
     db: Database
     graphs: PersonaGraphs
     entities: EntityGraph
-    beside: Executor
-
-    def start(self, query: Query, seq: int) -> Future[Candidates]:
-        """Search while the left brain does. `seq` is the user's latest change."""
-        return self.beside.submit(self._candidates, query, seq)
 
     def finish(self, found: Candidates, query: Query, seq: int, hits: Sequence[Hit]) -> Meaning:
         """Add the feelings that came with the recalled memories, and keep the best."""
@@ -88,7 +82,8 @@ class PersonaSearch:
         answers = [each for each in chosen if _answers(each.node, found)]
         return Meaning(chosen, [*notes, *filter(None, [found.sound])], found.asked, answers)
 
-    def _candidates(self, query: Query, seq: int) -> Candidates:
+    def candidates(self, query: Query, seq: int) -> Candidates:
+        """What can be found while the left brain searches. `seq` is the user's latest change."""
         found = Candidates(sound=self._sound(query))
         if not query.profile.emotion:
             return found

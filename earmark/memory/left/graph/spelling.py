@@ -3,21 +3,26 @@
 import re
 import unicodedata
 
-_SAME_SOUND = [
+_SPELLINGS = [
     (r"ph", "f"),
     (r"ck|q|c(?![eiyh])|ch(?=[rl])", "k"),
     (r"c(?=[eiy])|z", "s"),
     (r"x", "ks"),
     (r"(?<=[aeioudgkrj])h", ""),
     (r"ee|ie$|ey$|y", "i"),
-    (r"(.)\1+", r"\1"),
+    (r"(.)(?=\1)", ""),
 ]
+_SAME_SOUND = [(re.compile(letters), heard) for letters, heard in _SPELLINGS]
+# An unstressed vowel inside a long name is heard as any vowel, or as none.
+_UNSTRESSED = re.compile(r"(?<=\w{3})[aeiou](?=[^aeiou ]+[aeiou]|[^aeiou ]$)")
 # Below this length one letter makes another name: Karen and Karin may be two people.
 _LONG_NAME = 6
 
 
 def fold(text: str) -> str:
     """Without letter case and accents."""
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
@@ -29,11 +34,8 @@ def sound(name: str) -> str:
     """
     key = fold(name)
     for letters, heard in _SAME_SOUND:
-        key = re.sub(letters, heard, key)
-    if len(key) >= _LONG_NAME:
-        # An unstressed vowel inside a long name is heard as any vowel, or as none.
-        key = re.sub(r"(?<=\w{3})[aeiou](?=[^aeiou ]+[aeiou]|[^aeiou ]$)", "", key)
-    return key
+        key = letters.sub(heard, key)
+    return _UNSTRESSED.sub("", key) if len(key) >= _LONG_NAME else key
 
 
 def one_letter_apart(first: str, second: str) -> bool:
