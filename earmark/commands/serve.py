@@ -1,26 +1,32 @@
 """`earmark serve`."""
 
 import asyncio
+import gc
 import secrets
 import signal
 import socket
 import sys
 from contextlib import closing
+from functools import partial
 
 from uvicorn.loops.auto import auto_loop_factory
 
+from earmark import heap
 from earmark.clients.endpoint import Endpoint
 from earmark.commands.reach import advertised
 from earmark.datafolder import is_in_use, keep_new_files_private
 from earmark.errors import Conflict
+from earmark.memory.background.upkeep import every
 from earmark.memory.store.constants import SERVER_KEY, constant
 from earmark.pipeline.assemble import Models, load_models, open_pipeline, warm
+from earmark.pipeline.scheduler import Scheduler
 from earmark.server.app import create_app
 from earmark.server.hosting import access_for, bind, generated_key, hosted, local_url
 from earmark.settings import Settings, revealed
 
 # A turn's commit takes the interpreter's lock after each statement, and would wait 5 ms each time.
 _SWITCH_S = 0.0005
+_TRIM_EVERY_S = 3
 
 
 def serve(settings: Settings) -> None:
@@ -46,7 +52,12 @@ async def _run(settings: Settings, models: Models, listener: socket.socket) -> N
             settings, revealed(settings.api_key) or made_key, cli_key, shared=shared
         )
         stop, url = _stop_signal(), local_url(listener)
-        async with hosted(create_app(settings, access, pipeline.memory, pipeline), listener):
+        async with (
+            hosted(create_app(settings, access, pipeline.memory, pipeline), listener),
+            every(_TRIM_EVERY_S, partial(_trim, pipeline.senses.scheduler)),
+        ):
+            # A full collection would walk every module's objects, and hold up a turn meanwhile.
+            gc.freeze()
             with advertised(settings.data, Endpoint(url, cli_key)):
                 _greet(
                     settings,
@@ -56,6 +67,11 @@ async def _run(settings: Settings, models: Models, listener: socket.socket) -> N
                     spoken=models.voice is not None,
                 )
                 await stop.wait()
+
+
+async def _trim(scheduler: Scheduler) -> None:
+    await scheduler.calm()
+    await asyncio.to_thread(heap.trim)
 
 
 def _stop_signal() -> asyncio.Event:

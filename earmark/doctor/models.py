@@ -72,8 +72,8 @@ def _live(settings: Settings) -> None:
 
 
 async def _careful(settings: Settings) -> None:
-    folder = whisper_folder(settings.careful_model, ModelCache(settings.models))
-    with closing(CarefulWhisper(folder, settings.device)) as model:
+    cache = ModelCache(settings.models)
+    with closing(CarefulWhisper(settings.careful_model, cache, settings.device)) as model:
         await model.transcribe(_SILENCE, settings.language, [])
 
 

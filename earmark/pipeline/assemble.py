@@ -69,7 +69,7 @@ def load_models(settings: Settings, text: TextModels | None = None) -> Models:
         vad=SileroVad(),
         interjections=InterjectionHead(),
         live=LiveWhisper(whisper_folder(settings.live_model, cache), settings.device, cores),
-        careful=CarefulWhisper(whisper_folder(settings.careful_model, cache), settings.device),
+        careful=CarefulWhisper(settings.careful_model, cache, settings.device),
         voice=load_voice(settings.voice, cache),
         hearing=load_hearing_models(settings),
     )

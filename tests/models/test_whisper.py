@@ -3,6 +3,7 @@ import pytest
 
 from earmark.errors import InvalidInput, Unavailable
 from earmark.models.hub import ModelCache
+from earmark.models.whisper import careful
 from earmark.models.whisper.files import whisper_folder
 from earmark.models.whisper.model import tidy
 from earmark.settings import Settings
@@ -34,6 +35,24 @@ async def test_both_passes_transcribe_speech(real_models):
         assert text.lower().startswith("where does my sister live")
     with pytest.raises(InvalidInput, match="'xx'"):
         live.transcribe(audio, "xx")
+
+
+def test_the_general_model_stands_in_for_a_twin_that_cannot_be_had(tmp_path, monkeypatch, caplog):
+    def only_the_general(name, cache):
+        if name.endswith(".en"):
+            raise Unavailable("The hub is down")
+        return tmp_path
+
+    monkeypatch.setattr(careful, "whisper_folder", only_the_general)
+    careful.CarefulWhisper("openai/whisper-base", ModelCache(tmp_path), "cpu").close()
+    assert "transcribes English too" in caplog.text
+    assert "The hub is down" in caplog.text
+
+
+@pytest.mark.models
+async def test_the_careful_pass_knows_other_languages(real_models):
+    audio = speak("Where does my sister live?")
+    assert await real_models.careful.transcribe(audio, "it")
 
 
 @pytest.mark.models

@@ -1,6 +1,7 @@
 """The careful pass: a larger Whisper, in a process of the lowest priority."""
 
 import asyncio
+import logging
 import multiprocessing
 import os
 import signal
@@ -12,24 +13,36 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from pathlib import Path
 
+from faster_whisper import WhisperModel
+
+from earmark import heap
 from earmark.errors import Unavailable
 from earmark.models.audio import Audio
+from earmark.models.hub import ModelCache, NotFetched
 from earmark.models.whisper import model as whisper
+from earmark.models.whisper.files import whisper_folder
+
+log = logging.getLogger(__name__)
 
 _BEAM_SIZE = 5
 # One thread: at low priority, two would spend their time waiting for each other.
 _THREADS = 1
+# As large and as fast, with a tenth fewer errors (`earmark bench transcripts`).
+_FOR_ENGLISH = {"openai/whisper-base": "openai/whisper-base.en"}
 
 
 class CarefulWhisper:
-    def __init__(self, folder: Path, device: str) -> None:
-        self._model = folder, device
+    def __init__(self, name: str, models: ModelCache, device: str) -> None:
+        self._general = whisper_folder(name, models)
+        self._english = _english_twin(name, models) or self._general
+        self._device = device
         self._process = self._start()
 
     async def transcribe(self, audio: Audio, language: str, names: Sequence[str] = ()) -> str:
         process = self._process
+        folder = self._english if language == "en" else self._general
         try:
-            work = process.submit(_transcribe, *self._model, audio, language, names)
+            work = process.submit(_transcribe, folder, self._device, audio, language, names)
             return await asyncio.wrap_future(work)
         except BrokenProcessPool as error:
             if self._process is process:
@@ -46,6 +59,18 @@ class CarefulWhisper:
         return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
 
 
+def _english_twin(name: str, models: ModelCache) -> Path | None:
+    if name not in _FOR_ENGLISH:
+        return None
+    try:
+        return whisper_folder(_FOR_ENGLISH[name], models)
+    except NotFetched:
+        raise
+    except Unavailable as error:
+        log.warning("%s transcribes English too, with more errors. %s", name, error)
+        return None
+
+
 def _settle_in() -> None:
     # Ctrl-C reaches every process of the terminal. The server decides when this one stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -60,10 +85,16 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-_load = cache(whisper.load)
+@cache
+def _load(folder: Path, device: str) -> WhisperModel:
+    model = whisper.load(folder, device, _THREADS)
+    heap.trim()
+    return model
 
 
 def _transcribe(
     folder: Path, device: str, audio: Audio, language: str, names: Sequence[str]
 ) -> str:
-    return whisper.transcribe(_load(folder, device, _THREADS), audio, language, names, _BEAM_SIZE)
+    text = whisper.transcribe(_load(folder, device), audio, language, names, _BEAM_SIZE)
+    heap.trim()
+    return text
