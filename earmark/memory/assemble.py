@@ -106,7 +106,7 @@ def load_text_models(settings: Settings) -> TextModels:
     cache = ModelCache(settings.models)
     embedder = load_embedder(settings.embedder, cache)
     word_emotion, entailment = load_word_emotion(embedder, cache), CrossEncoderEntailment(cache)
-    parser = Parser(cache)
+    parser, attributes = Parser(cache), load_attributes(embedder, cache)
     return TextModels(
         embedder=embedder,
         word_emotion=word_emotion,
@@ -117,9 +117,9 @@ def load_text_models(settings: Settings) -> TextModels:
         kinds=Kinds(embedder),
         small_talk=SmallTalk(embedder),
         presets=Presets(embedder),
-        attributes=load_attributes(embedder, cache),
+        attributes=attributes,
         entailment=entailment,
-        appraiser=AppraisalHead(Features(entailment.encoder, word_emotion)),
+        appraiser=AppraisalHead(Features(entailment.encoder, word_emotion), attributes.embedder),
     )
 
 

@@ -1,7 +1,8 @@
 """How the speaker of one English clause feels, and about which of its words.
 
 Two linear heads on the entailment model's states, trained by training/persona/train_appraisal.py.
-That model already knows that "it wears me out" denies "I feel good", and who "I" is.
+That model already knows that "it wears me out" denies "I feel good", and who "I" is. A third head,
+on the embedder, spares it the clauses that are plainly matter of fact.
 """
 
 import re
@@ -13,6 +14,7 @@ from typing import Protocol
 import numpy as np
 
 from earmark.models.arrays import Floats, softmax
+from earmark.models.embedder import Embedder
 from earmark.models.encoder import Encoder
 from earmark.models.hearing.feeling import NEUTRAL, Feeling
 from earmark.models.hearing.word_emotion import FEELINGS, WordEmotion
@@ -34,6 +36,8 @@ _PARTS = "NOUN PROPN PRON VERB"
 _FIRST_PERSON = ("i", "me", "we", "us", "my", "myself")
 _FAINT = -1.5
 """Log-odds. Set on the tuning cases of `bench persona`."""
+_PLAIN = -1.4
+"""Log-odds. Of unseen clauses with a feeling, 99% score above it in cross-validation."""
 _CLITIC = re.compile(r"n't|'\w*|[,;:.!?]+")
 
 
@@ -48,6 +52,9 @@ class Appraisal:
 
 
 class Appraiser(Protocol):
+    def may_feel(self, clause: Sequence[Word]) -> bool:
+        """False if it is plainly neutral. This takes a fifth of the time of `appraise`."""
+
     def appraise(self, clause: Sequence[Word], sure: float) -> Appraisal:
         """Neutral unless a feeling is at least `sure`."""
 
@@ -76,12 +83,17 @@ class Features:
 class AppraisalHead:
     """Safe to share between threads."""
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: Features, embedder: Embedder) -> None:
+        """`embedder` must be the MiniLM that the heads for text were trained on."""
         self._features = features
+        self._embedder = embedder
         with np.load(WEIGHTS) as file:
             self._labels: list[str] = file["labels"].tolist()
             self._weights = {name: file[name] for name in file if name != "labels"}
         self._signs = np.sign([VALENCES[label] for label in self._labels])
+
+    def may_feel(self, clause: Sequence[Word]) -> bool:
+        return bool(self._linear("screen", at_a_glance(clause, self._embedder))[0] > _PLAIN)
 
     def appraise(self, clause: Sequence[Word], sure: float) -> Appraisal:
         whole, words = self._features(clause)
@@ -99,6 +111,12 @@ class AppraisalHead:
     def _linear(self, head: str, inputs: Floats) -> Floats:
         outputs: Floats = inputs @ self._weights[f"{head}.weight"].T + self._weights[f"{head}.bias"]
         return outputs
+
+
+def at_a_glance(clause: Sequence[Word], embedder: Embedder) -> Floats:
+    """What the screening head sees."""
+    states = embedder.encode(written(clause)[0]).states
+    return np.concatenate([states.mean(axis=0), states.max(axis=0), states.min(axis=0)])
 
 
 def written(clause: Sequence[Word]) -> tuple[str, list[int]]:

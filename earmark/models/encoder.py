@@ -26,11 +26,14 @@ class Encoder:
     """A checkpoint's token states. Safe to share between threads.
 
     `head` holds the weights outside the encoder under their names in the checkpoint, such as
-    `classifier.dense.weight` or `qa_outputs.bias`, and `config` is its config.json.
+    `classifier.dense.weight` or `qa_outputs.bias`, and `config` is its config.json. With `layers`,
+    only the lowest so many are kept.
     """
 
-    def __init__(self, name: str, cache: ModelCache, *, max_tokens: int = 256) -> None:
-        folder = _converted(name, cache)
+    def __init__(
+        self, name: str, cache: ModelCache, *, max_tokens: int = 256, layers: int | None = None
+    ) -> None:
+        folder = _converted(name, cache, layers)
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_text())
         self.head: dict[str, Floats] = load_file(folder / "head.safetensors")
         self._positions = np.load(folder / "positions.npy")[:max_tokens].copy()
@@ -79,27 +82,28 @@ def fingerprint(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
 
 
-def _converted(name: str, cache: ModelCache) -> Path:
+def _converted(name: str, cache: ModelCache, layers: int | None) -> Path:
+    kind = f"{layers}-layers" if layers else "encoder"
     local = Path(name).expanduser()
     if local.is_dir():
         missing = [file for file in (_WEIGHTS, *_DESCRIPTION) if not (local / file).is_file()]
         if missing:
             raise Unavailable(f"The model folder {local} has no {', '.join(missing)}.")
-        key = f"{local.name}-{fingerprint(local / _WEIGHTS)}-encoder"
-        return cache.ensure(key, lambda staging: _convert(local, staging))
+        key = f"{local.name}-{fingerprint(local / _WEIGHTS)}-{kind}"
+        return cache.ensure(key, lambda staging: _convert(local, staging, layers))
 
     def build(staging: Path) -> None:
         source = staging / "source"
         download(name, (*_DESCRIPTION, _WEIGHTS), source)
-        _convert(source, staging)
+        _convert(source, staging, layers)
         shutil.rmtree(source)
 
-    return cache.ensure(f"{name}-encoder", build)
+    return cache.ensure(f"{name}-{kind}", build)
 
 
-def _convert(source: Path, into: Path) -> None:
+def _convert(source: Path, into: Path, layers: int | None) -> None:
     from earmark.models.encoder_graph import convert
 
-    convert(source, into)
+    convert(source, into, layers)
     for file in _DESCRIPTION:
         shutil.copyfile(source / file, into / file)

@@ -25,7 +25,7 @@ _LARGEST = 63
 _TINY = 1e-12
 
 
-def convert(source: Path, into: Path) -> None:
+def convert(source: Path, into: Path, layers: int | None) -> None:
     """Writes encoder.onnx, the three tables whose rows sum to its input, and head.safetensors."""
     config = json.loads((source / "config.json").read_text())
     family = config.get("model_type")
@@ -44,7 +44,7 @@ def convert(source: Path, into: Path) -> None:
 
     graph = _Graph(weights, config["layer_norm_eps"], config["num_attention_heads"])
     states = graph.norm("embedded", "embeddings")
-    for number in range(config["num_hidden_layers"]):
+    for number in range(layers or config["num_hidden_layers"]):
         states = graph.layer(states, f"encoder.layer.{number}", config["hidden_act"])
     shape: list[int | str] = [1, "tokens", config["hidden_size"]]
     inputs = [helper.make_tensor_value_info("embedded", TensorProto.FLOAT, shape)]

@@ -13,6 +13,12 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
     try:
-        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(
+            path,
+            options,
+            providers=["CPUExecutionProvider"],
+            # On a CPU the fused step takes twice as long as the two that it replaces.
+            disabled_optimizers=["SkipLayerNormFusion"],
+        )
     except Exception as error:
         raise Unavailable(f"Could not load the ONNX model {path}: {error}") from error

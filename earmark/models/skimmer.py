@@ -1,4 +1,4 @@
-"""A quick look at a question beside one passage, in a third of the span reader's time."""
+"""A quick look at a question beside one passage, in a quarter of the span reader's time."""
 
 from typing import Protocol
 
@@ -11,6 +11,8 @@ from earmark.models.hub import ModelCache
 # The head behind `sufficient` was fitted to this model's states, so it is not a setting.
 _REPO = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _MAX_TOKENS = 64
+# Of six. In cross-validation the head does as well on these, and worse on four.
+_LAYERS = 5
 
 
 class Skimmer(Protocol):
@@ -26,7 +28,7 @@ class RankerSkimmer:
     """
 
     def __init__(self, cache: ModelCache) -> None:
-        self._encoder = Encoder(_REPO, cache, max_tokens=_MAX_TOKENS)
+        self._encoder = Encoder(_REPO, cache, max_tokens=_MAX_TOKENS, layers=_LAYERS)
         self.skim("Is it warm?", "It is.")
 
     def skim(self, question: str, passage: str) -> Floats:

@@ -1,6 +1,8 @@
 """Splits English text into the words that the parser reads."""
 
 import re
+import threading
+from collections.abc import Callable
 from typing import NamedTuple
 
 import Stemmer
@@ -37,7 +39,7 @@ def split_words(text: str) -> list[Piece]:
     pieces: list[Piece] = []
     for match in _WORD.finditer(text.replace("’", "'")):
         word, start = match.group(), match.start()
-        if parts := _CLITIC.fullmatch(word):
+        if "'" in word and (parts := _CLITIC.fullmatch(word)):
             stem, clitic = parts.groups()
         elif parts := _BARE_CLITIC.fullmatch(word):
             stem, ending = (part for part in parts.groups() if part)
@@ -71,11 +73,20 @@ _BASE_FORMS = {
 }
 
 
+class _Stemmers(threading.local):
+    """A stemmer cannot be shared between threads. It has no cache, in which words would linger."""
+
+    def __init__(self) -> None:
+        self.stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
+
+
+_ENGLISH = _Stemmers()
+
+
 def stem(word: str) -> str:
     """A key that the forms of a word share: "moved" and "moving", "ran" and "runs"."""
     word = word.lower()
-    # A stemmer cannot be shared between threads, and without a cache it costs nothing to make.
-    return str(Stemmer.Stemmer("english", 0).stemWord(_BASE_FORMS.get(word, word)))
+    return _ENGLISH.stem(_BASE_FORMS.get(word, word))
 
 
 def stems(words: str) -> frozenset[str]:

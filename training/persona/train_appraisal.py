@@ -15,7 +15,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from earmark.models.appraisal import VALENCES, WEIGHTS, Features
+from earmark.models.appraisal import VALENCES, WEIGHTS, Features, at_a_glance
 from earmark.models.embedder import load_embedder
 from earmark.models.entailment import CrossEncoderEntailment
 from earmark.models.hearing.word_emotion import EMBEDDER, FEELINGS, WordEmotionHead
@@ -50,7 +50,7 @@ CLOSERS = [""] * 12 + [" these days", " at the moment", " to be honest", " right
 COPIES = 3
 # The few features that are not the encoder's would otherwise drown among its thousands.
 OWN_SCALE = 4.0
-CLAUSE_C, TOPIC_C = 0.01, 0.02
+CLAUSE_C, TOPIC_C, SCREEN_C = 0.01, 0.02, 0.003
 TOPIC_LEAN = 1.5
 """Added to each word's log-odds: one word among many is the topic, so each looks unlikely."""
 
@@ -61,6 +61,7 @@ class Example:
     label: str
     whole: np.ndarray
     words: np.ndarray
+    glance: np.ndarray
     topic: int | None
 
 
@@ -95,7 +96,8 @@ def filled(template: str) -> tuple[str, int | None]:
 def examples() -> list[Example]:
     cache = ModelCache(Settings().models)
     parser = Parser(cache)
-    word_emotion = WordEmotionHead(load_embedder(EMBEDDER, cache))
+    embedder = load_embedder(EMBEDDER, cache)
+    word_emotion = WordEmotionHead(embedder)
     features = Features(CrossEncoderEntailment(cache).encoder, word_emotion)
     random.seed(0)
     found = []
@@ -103,14 +105,15 @@ def examples() -> list[Example]:
         for text, start in dict.fromkeys(filled(template) for _ in range(COPIES)):
             words = parser.parse(text)
             topic = next((word.index for word in words if word.start == start), None)
-            found.append(Example(number, label, *features(words), topic))
+            glance = at_a_glance(words, embedder)
+            found.append(Example(number, label, *features(words), glance, topic))
     return found
 
 
 def fit(name, inputs, targets, groups, own, strength, report=True):
     """Weights and bias for unscaled inputs, whose last `own` columns are not the encoder's."""
     scale = 1 / (inputs.std(axis=0) + 1e-6)
-    scale[-own:] = OWN_SCALE
+    scale[len(scale) - own :] = OWN_SCALE
     centre = inputs.mean(axis=0)
     scaled = (inputs - centre) * scale
     model = LogisticRegression(C=strength, max_iter=150, tol=1e-3)
@@ -131,6 +134,8 @@ def train(found: list[Example]) -> None:
     felt, own = signs != 0, len(FEELINGS) + 2
     weights = fit("sign", whole, signs, groups, own, CLAUSE_C)
     weights |= fit("emotion", whole[felt], labels[felt], groups[felt], own, CLAUSE_C)
+    glances = np.array([example.glance for example in found])
+    weights |= fit("screen", glances, felt, groups, 0, SCREEN_C)
     # A neutral clause with no topic marked may still have one, so it teaches nothing here.
     marked = [e for e in found if e.topic is not None or e.label != "neutral"]
     words = np.concatenate([example.words for example in marked])

@@ -200,8 +200,9 @@ def _named_subject(words: Words, hit: Hit) -> Person | None:
 
 def _split(words: Words, cast: Cast, speaker: str) -> Iterator[Words]:
     """Cut where "and" or "but" brings a new person and something said of them."""
-    openings = {reference.first for reference in cast.references(words, speaker)}
     lower = grammar.lowered(words)
+    joined = not grammar.CONJUNCTIONS.isdisjoint(lower)
+    openings = {each.first for each in cast.references(words, speaker)} if joined else set()
     start = 0
     for at, word in enumerate(lower[:-3]):
         opens = at + 1 in openings or lower[at + 1] in ("he", "she")

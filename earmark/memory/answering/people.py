@@ -89,8 +89,10 @@ class Cast:
         if not grammar.is_content(words[at]):
             return None
         text = words[at].text
+        if not (text[0].isupper() or (self._known and not any(w.text.istitle() for w in words))):
+            return None
         key = sound(text)
-        if key in self._known and (text[0].isupper() or not any(w.text.istitle() for w in words)):
+        if key in self._known:
             return self._known[key]
         after_role = found and found[-1].person.role and _follows(words, found[-1].last, at)
         return Person(name=key) if after_role and text.istitle() else None

@@ -23,7 +23,7 @@ from earmark.models.words import split_words, stems
 ENOUGH = 0.5
 # A passage that the quick look left out must be this sure, since each is another chance to err.
 _SECOND_LOOK = 0.6
-# The reader all but never overturns a skim this low, and takes three times as long.
+# The reader all but never overturns a skim this low, and takes four times as long.
 _HOPELESS = 0.01
 _CLOSELY_RELATED = 0.55
 # Words that a recall has time to skim (`earmark bench recall`), and what a pass itself costs.

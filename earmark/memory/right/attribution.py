@@ -92,7 +92,7 @@ class Attributor:
             clause = clauses[at]
             # In "I'm upset because Tom lied" the second clause is the cause of the first.
             is_cause = clause.stretch.explains and found and found[-1].cause == clause.text
-            if not is_cause and clause.valence:
+            if not is_cause and self.appraiser.may_feel(clause.stretch.words) and clause.valence:
                 found += self._attribute(clause, clauses[:at], clauses[at + 1 :], earlier)
         # To say it twice in one breath is not twice the evidence.
         return [*{(each.target, VALENCES[each.emotion] > 0): each for each in found}.values()]
@@ -100,8 +100,8 @@ class Attributor:
     def emotions(self, text: str) -> list[str]:
         """Those that `read` would find, without the work of tying them to anything."""
         said = stretches(self.syntax.parse(text))
-        chosen = shortlist(said, text, self.word_emotion)
-        felt = (self.appraiser.appraise(said[at].words, _SURE) for at in chosen)
+        chosen = (said[at].words for at in shortlist(said, text, self.word_emotion))
+        felt = (self.appraiser.appraise(c, _SURE) for c in filter(self.appraiser.may_feel, chosen))
         return [each.emotion for each in felt if each.emotion != NEUTRAL]
 
     def _clauses(self, turn: StoredTurn, present: StoredTurn) -> list[_Clause]:

@@ -6,9 +6,9 @@ from earmark.memory.left.facts.lexicon import FIRST_PERSON, SECOND_PERSON
 from earmark.memory.right.clauses import Stretch
 from earmark.models.hearing.word_emotion import WordEmotion
 
-# Chances from the quick head, set on the tuning cases of `bench persona` and by `bench recall`.
-# A short turn is cheap to read closely. In a long one, only what stands out is.
-_FAINT, _CLEAR = 0.02, 0.8
+# A short turn is cheap to read closely. In a long one, only what stands out is: this chance from
+# the quick head, set on the tuning cases of `bench persona` and by `bench recall`.
+_CLEAR = 0.8
 _SHORT_TURN = 20
 _AT_LEAST, _WORDS_FOR_ONE_MORE = 2, 40
 
@@ -18,13 +18,11 @@ def shortlist(
 ) -> list[int]:
     """Indexes into `said`, in order. `unasked` if the turn follows another's remark."""
     own = [at for at, stretch in enumerate(said) if _may_be_own(stretch, unasked)]
-    if not own:
-        return []
+    words = len(text.split())
+    if not own or words <= _SHORT_TURN:
+        return own
     chances = word_emotion.stirring(text, [(said[at].start, said[at].end) for at in own])
     ranked = sorted(zip(chances, own, strict=True), reverse=True)
-    words = len(text.split())
-    if words <= _SHORT_TURN:
-        return sorted(at for chance, at in ranked if chance >= _FAINT or _affects_me(said[at]))
     most = _AT_LEAST + words // _WORDS_FOR_ONE_MORE
     return sorted(at for chance, at in ranked[:most] if chance >= _CLEAR)
 
@@ -37,8 +35,3 @@ def _may_be_own(stretch: Stretch, unasked: bool) -> bool:
     subjects = (word for word in stretch.words if word.dep.startswith(("nsubj", "csubj")))
     names_subject = any(word.pos != "PRON" for word in subjects)
     return not unasked or names_subject or bool(lower & FIRST_PERSON)
-
-
-def _affects_me(stretch: Stretch) -> bool:
-    """The quick head misses such idioms as "it lifts me" and "it turns my stomach"."""
-    return any(word.lower in ("me", "my") for word in stretch.words[2:])

@@ -4,7 +4,7 @@ Every signal lies between about 0 and 1 whatever the size of the store, so five 
 ranked like a hundred thousand.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,8 +40,7 @@ _PLANNED_WITHIN_DAYS = 2
 _ORDERED_WITHIN = 2.0
 
 
-@dataclass(frozen=True)
-class Scored:
+class Scored(NamedTuple):
     entry: Entry
     score: float
     similarity: float
@@ -56,10 +55,8 @@ def rank(cue: Cue, pool: Pool) -> list[Scored]:
     scores = found["told"] * sum(weight * found[name] for name, weight in WEIGHTS.items())
     if cue.order:
         scores = _in_time_order(cue, table, scores)
-    return [
-        Scored(pool.entries[row], float(scores[row]), float(found["meaning"][row]))
-        for row in np.argsort(-scores, kind="stable")
-    ]
+    scored = list(map(Scored, pool.entries, scores.tolist(), found["meaning"].tolist()))
+    return [scored[row] for row in np.argsort(-scores, kind="stable").tolist()]
 
 
 def signals(cue: Cue, pool: Pool, table: Table) -> dict[str, Array]:

@@ -14,6 +14,8 @@ Array = NDArray[Any]
 
 # Words multiplied at a time: few enough that BLAS does not wake its pool of spinning threads.
 _BLOCK = 16
+# Words unpacked at a time, so that they stay in the processor's cache.
+_CHUNK = 16 * _BLOCK
 
 
 class Table:
@@ -25,7 +27,9 @@ class Table:
         self.speaker = np.array(columns["speaker"])
         self.session = np.array(columns["session"])
         self.traits = np.array(columns["traits"])
-        self._tags = [set(memoryview(tags).cast("q")) for tags in columns["tags"]]
+        self._tags = np.frombuffer(b"".join(columns["tags"]), np.int64)
+        counts = [len(tags) // self._tags.itemsize for tags in columns["tags"]]
+        self._tagged = np.repeat(np.arange(size), counts)
         self.said_day = np.array(columns["said_day"])
         self.event_day = np.array([day or 0 for day in columns["event_day"]])
         halves = np.frombuffer(b"".join(columns["vector"]), np.float16)
@@ -41,7 +45,10 @@ class Table:
         return having
 
     def linked_to(self, entities: Collection[int]) -> Array:
-        return np.array([bool(entities) and not tags.isdisjoint(entities) for tags in self._tags])
+        linked = np.zeros(len(self.speaker), bool)
+        if entities:
+            linked[self._tagged[np.equal.outer(self._tags, list(entities)).any(axis=1)]] = True
+        return linked
 
     def best(self, by_word: Array) -> Array:
         """Each memory's largest value among its words."""
@@ -51,8 +58,12 @@ class Table:
         """Cosines, estimated from the signs of the memories' words and clipped at zero."""
         words, width = len(self._signs), states.shape[1]
         padded = np.pad(self._signs, ((0, -words % _BLOCK), (0, 0)))
-        bits = np.unpackbits(padded, axis=1, count=width).astype(np.float32)
-        positive = bits.reshape(-1, _BLOCK, width) @ np.ascontiguousarray(states.T, np.float32)
+        columns = np.ascontiguousarray(states.T, np.float32)
+        chunks = (
+            np.unpackbits(padded[first : first + _CHUNK], axis=1, count=width).astype(np.float32)
+            for first in range(0, len(padded), _CHUNK)
+        )
+        positive = np.concatenate([bits.reshape(-1, _BLOCK, width) @ columns for bits in chunks])
         agreement = 2 * positive.reshape(len(padded), -1)[:words].T - states.sum(axis=1)[:, None]
         scale = np.abs(states).sum(axis=1)[:, None] + 1e-9
         similarity: Array = np.maximum(agreement / scale, 0)
