@@ -5,8 +5,9 @@ took back and `edit` for the "no, I mean" between. training/facts trains it.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Protocol
 
@@ -42,25 +43,26 @@ class Word:
     head: "Word | None" = field(default=None, repr=False)
     """None for the root of a sentence."""
     children: list["Word"] = field(default_factory=list, repr=False)
+    lower: str = field(init=False, repr=False)
 
-    @property
-    def lower(self) -> str:
-        return self.text.lower()
+    def __post_init__(self) -> None:
+        self.lower = self.text.lower()
 
     def having(self, *deps: str) -> list["Word"]:
         return [child for child in self.children if child.dep in deps]
 
     def child(self, *deps: str) -> "Word | None":
-        return next(iter(self.having(*deps)), None)
+        for child in self.children:
+            if child.dep in deps:
+                return child
+        return None
 
     def subtree(self) -> list["Word"]:
         """This word and all that depend on it, in order."""
-        return sorted(self._descendants(), key=lambda word: word.index)
-
-    def _descendants(self) -> Iterator["Word"]:
-        yield self
-        for child in self.children:
-            yield from child._descendants()
+        words = [self]
+        for word in words:
+            words += word.children
+        return sorted(words, key=attrgetter("index"))
 
 
 class Syntax(Protocol):

@@ -127,7 +127,9 @@ def _attach_last_word(lower: Sequence[str], tokens: Sequence[Token], at: int) ->
         verb = next((n for n in reversed(range(at - 1)) if tokens[n].pos == "VERB"), None)
         if verb is not None and not _under(tokens, verb, at) and before.pos == "ADP":
             before.head, before.dep = verb, "prep"
-            word.head, word.dep, word.pos, word.tag = at - 1, "pobj", "NOUN", "NN"
+            word.head, word.dep = at - 1, "pobj"
+            if word.pos in _VERBS:
+                word.pos, word.tag = "NOUN", "NN"
     elif before.pos in _NOUNS and before.kind != "time" and not _under(tokens, at - 1, at):
         ends_an_address = before.pos == "PROPN" and lower[at] == "close"
         if word.pos in ("ADJ", "NOUN") or ends_an_address:

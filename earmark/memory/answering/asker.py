@@ -36,9 +36,10 @@ class Asker:
         if self.model:
             query = replace(query, plan=await plan_with(self.model, query))
         recalled = await self.recaller.answering(query)
-        reply = await self._from_model(recalled) or await asyncio.to_thread(
-            self.responder.reply, recalled, is_question=True
-        )
+        # The recalled context does not say what was said last.
+        reply = await asyncio.to_thread(self.responder.recap, query) if self.model else None
+        reply = reply or await self._from_model(recalled)
+        reply = reply or await asyncio.to_thread(self.responder.reply, recalled, is_question=True)
         memories = recalled.recall.memories
         return Answer(answer=reply.text, abstained=reply.abstained, memories=memories)
 

@@ -4,7 +4,7 @@ from earmark.memory.left.facts.lexicon import SAME_AS
 from earmark.models.words import stems
 
 _EMPLOYER = "work job employer employ company firm workplace new current"
-_JOB = "job work profession occupation career living role title new current"
+_JOB = "job work profession occupation career role title new current"
 # By the attribute that a fact sets: "I joined Stripe" says where I work.
 _BY_ATTRIBUTE = {
     "home": stems("live home base reside city town address current"),
@@ -46,6 +46,22 @@ _ALIKE = [
         "code password pin combination",
     )
 ]
+
+
+# Words that rule out the others of their group, however near they lie in meaning.
+_RIVALS = [
+    stems(group)
+    for group in (
+        "breakfast lunch dinner",
+        "morning afternoon evening",
+        "spring summer autumn winter",
+        "eldest youngest",
+    )
+]
+
+
+def contrasts(asked: set[str], said: set[str]) -> bool:
+    return any(asked & g and said & g and not asked & said & g for g in _RIVALS)
 
 
 def by_attribute(attribute: str) -> frozenset[str]:

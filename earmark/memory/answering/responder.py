@@ -1,16 +1,19 @@
 """The built-in responder. Whatever it says about the user is a recalled memory, reworded."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from earmark.memory.answering import grammar, signals
+from earmark.memory.answering import grammar, timeline, wording
+from earmark.memory.answering.checking import Checker, without_tag
 from earmark.memory.answering.languages import asks, phrases
-from earmark.memory.answering.passages import Clause
+from earmark.memory.answering.people import Cast
 from earmark.memory.answering.question import Question
+from earmark.memory.answering.recap import recap
+from earmark.memory.answering.record import told
 from earmark.memory.answering.rewording import reword
 from earmark.memory.answering.small_talk import SmallTalk
 from earmark.memory.answering.sufficiency import (
-    Evidence,
     Sufficiency,
     as_topic,
     closest,
@@ -20,19 +23,17 @@ from earmark.memory.answering.utterance import sentences
 from earmark.memory.query import Query
 from earmark.memory.recall import Recalled
 from earmark.memory.right.empathy import Empathy
+from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.speakers import UNKNOWN
 from earmark.memory.voices.introductions import introduced_name
 from earmark.models.syntax import Syntax
-from earmark.models.words import split_words, stems
+from earmark.models.words import stems
 
 _CANNOT = "I can't do that. I can remember what you tell me, and answer questions about it."
 _NOTING = stems("remember note keep save know make let")
 _WHO_AM_I = re.compile(
     r"what (('s|is) my name|my name is|am i called|(should|do) you call me)|who (am i|i am)"
 )
-_MAX_ITEMS = 5
-# A further item of a list is about as sure as the first.
-_AS_SURE = 0.25
 _MAX_CHARACTERS = 600
 
 
@@ -51,6 +52,7 @@ class Responder:
     syntax: Syntax
     small_talk: SmallTalk
     empathy: Empathy
+    checker: Checker
 
     def reply(self, recalled: Recalled, *, is_question: bool = False) -> Reply:
         """The reply to the query's words. With `is_question`, they are one however they read."""
@@ -62,25 +64,31 @@ class Responder:
                 return Reply(phrases(language).noted)
             hit = closest(query, recalled.hits)
             return Reply(hit.memory.text) if hit else unknown
+        if repeated := self.recap(query):
+            return repeated
         if finding := recalled.finding:
             return Reply(finding.answer, abstained=not finding.turns)
-        if felt := self.empathy.answer(query, recalled.meaning):
-            return Reply(felt)
         cast = self.sufficiency.cast(query)
         asked = questions(query, cast) or (as_topic(query, cast) if is_question else [])
+        asked = [without_tag(question) for question in asked]
+        checked = [self._checked(question, recalled) for question in asked]
+        if not any(checked) and (felt := self.empathy.answer(query, recalled.meaning)):
+            return Reply(felt)
         if not asked:
             return unknown if is_question else self._chat(query)
         answers = [
-            self._own_name(question, recalled)
-            or self._answer(
-                question, self.sufficiency.evidence(question, recalled.hits, cast), query
-            )
-            for question in asked
+            verdict or self._own_name(question, recalled) or self._answer(question, recalled, cast)
+            for question, verdict in zip(asked, checked, strict=True)
         ]
         if not any(answers):
             return unknown
         said = " ".join(dict.fromkeys(filter(None, answers)))
         return Reply(said if all(answers) else f"{said} I don't know the rest.")
+
+    def recap(self, query: Query) -> Reply | None:
+        """The reply to "what did I just say?" and its like, which need no recall."""
+        said = recap(query, self.checker.record) if query.profile.language == "en" else None
+        return Reply(said) if said else None
 
     def _chat(self, query: Query) -> Reply:
         if reply := self.small_talk.reply(query.text):
@@ -115,73 +123,41 @@ class Responder:
         name = recalled.query.profile.names.given(speaker) or next(filter(None, given), None)
         return f"Your name is {name}." if name else ""
 
-    def _answer(self, question: Question, evidence: list[Evidence], query: Query) -> str:
-        items = _items(question, evidence)
-        said = [
-            reword(_said(clause, item), item.passage.hit, query, self.syntax)
-            for item in items
-            for clause in _telling(question, item)
-        ]
-        verdict = _yes_or_no(question, items[0], " ".join(said)) if items else ""
-        return " ".join(dict.fromkeys(filter(None, [verdict, *said])))
+    def _checked(self, question: Question, recalled: Recalled) -> str:
+        verdict = self.checker.check(question, recalled.query, recalled.hits)
+        if verdict is None:
+            return ""
+        said = self._told([verdict.fact], recalled.query)
+        return said if verdict.holds is None else f"{'Yes' if verdict.holds else 'No'}. {said}"
 
+    def _answer(self, question: Question, recalled: Recalled, cast: Cast) -> str:
+        query, hits, record = recalled.query, recalled.hits, self.checker.record
+        in_order = timeline.held_then(question, query, hits, cast, record)
+        if in_order is None:
+            in_order = timeline.to_come(question, query, record)
+        if in_order is not None:
+            return self._told(in_order, query)
+        evidence = self.sufficiency.evidence(question, hits, cast)
+        evidence = self.checker.bearing_on(question, query, evidence)
+        said = wording.answer(question, evidence, query, self.syntax)
+        return said or self._what_became_of_it(question, recalled, cast)
 
-def _items(question: Question, evidence: list[Evidence]) -> list[Evidence]:
-    """The best answer, and any others that add to it: a second allergy, but not an echo."""
-    if not evidence:
-        return []
-    best, items = evidence[0], list[Evidence]()
-    allowed = set(signals.missing_words(question, best.passage))
-    heard: set[str] = set()
-    for found in evidence:
-        new = set(grammar.content_stems(found.passage.words)) - heard
-        as_close = question.form == "topic" or (
-            found.chance >= best.chance - _AS_SURE
-            and set(signals.missing_words(question, found.passage)) <= allowed
-        )
-        same_time = found.passage.hit.memory.status == best.passage.hit.memory.status
-        retold = any(
-            item.passage.turn == found.passage.turn
-            and "episode" in (item.passage.hit.memory.kind, found.passage.hit.memory.kind)
-            for item in items
-        )
-        if found is best or (new and as_close and same_time and not retold):
-            items.append(found)
-            heard |= new
-    return items[:_MAX_ITEMS]
+    def _what_became_of_it(self, question: Question, recalled: Recalled, cast: Cast) -> str:
+        """Where only an outdated fact answers: a meeting has no time once it is cancelled."""
+        record = self.checker.record
+        forms = (form for hit in recalled.hits for form in (hit, *hit.beside))
+        outdated = [form for form in forms if form.memory.status == "superseded"]
+        if question.past or not outdated:
+            return ""
+        evidence = self.sufficiency.evidence(replace(question, past=True), outdated, cast)
+        once = [f for f in record.behind(e.passage.hit for e in evidence) if f.superseded_by]
+        if question.form != "topic":
+            # That I moved to Oslo does not say which street I live in.
+            once = [f for f in once[:1] if f.closed_how == "DELETE" or told(f).claim.day]
+        now = (record.since(fact)[-1] for fact in once)
+        return self._told([fact for fact in now if fact.status == "current"], recalled.query)
 
-
-def _telling(question: Question, found: Evidence) -> list[Clause]:
-    """The clauses that hold the answer or the question's words, without the chat around them."""
-    wanted = {*question.stems, *stems(found.answer.strip(".,"))} - stems(
-        " ".join(grammar.FUNCTION_WORDS)
-    )
-    clauses = found.passage.clauses
-    return [c for c in clauses if wanted & set(grammar.content_stems(c.words))] or clauses
-
-
-def _said(clause: Clause, found: Evidence) -> str:
-    return found.passage.hit.memory.text[clause.words[0].start : clause.words[-1].end]
-
-
-def _yes_or_no(question: Question, found: Evidence, said: str) -> str:
-    """Only where the memory says the very thing that was asked. Else it speaks for itself."""
-    passage, asked = found.passage, grammar.lowered(question.words)
-    if question.form != "yesno" or {"or", *grammar.NEGATIONS} & set(asked):
-        return ""
-    if passage.hit.memory.status != "current" or signals.missing_words(question, passage):
-        return ""
-    shared = set(grammar.content_stems(question.words))
-    told = set(grammar.content_stems(split_words(said)))
-    # The rewording leaves out the Tuesday of "on Tuesday, no, Wednesday".
-    taken_back = shared & set(grammar.content_stems(passage.words)) - told
-    if taken_back or not signals.fits_date(question, passage):
-        return ""
-    # A word of its own before the last shared one may turn it round: "I quit smoking".
-    matched = [at for at, word in enumerate(passage.words) if stems(word.text) & shared]
-    if not matched or not set(grammar.content_stems(passage.words[: matched[-1]])) <= shared:
-        return ""
-    lead = set(grammar.lowered(passage.words[: matched[-1]]))
-    if lead & {"was", "were", "had", "did", "will", "'ll", *signals.UNREAL} - set(asked):
-        return ""
-    return "No." if lead & grammar.NEGATIONS else "Yes."
+    def _told(self, facts: Sequence[StoredFact], query: Query) -> str:
+        hits = self.checker.record.hits(query, facts)
+        said = (reword(hit.memory.text, hit, query, self.syntax) for hit in hits)
+        return " ".join(dict.fromkeys(said))

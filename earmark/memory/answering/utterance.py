@@ -15,10 +15,12 @@ REQUEST = re.compile(
     r"|(?:do|did|can|would) you (?:still |happen to )?(?:know|remember|recall)\b"
     r"|what (?:else |all )?(?:do|can) you (?:know|remember|recall|tell me)\b"
     r"|what (?:did|have) i (?:say|said|mention|mentioned|tell you|told you)\b"
+    r"|what i(?: 've)? (?:said|mentioned|told you)(?= about)"
     r"|(?:did|have) i (?:ever )?(?:mention|mentioned|tell you|told you)\b"
     rf"|(?:i (?:forgot|forget|wonder|was wondering|(?:ca|do) n't remember|(?:want|need|'d like) to"
     rf" know)|any idea)(?= (?:{'|'.join(sorted(WH))}|if|whether)\b)"
 )
+_TAG = re.compile(r"(do|does|is|are|have|has) n't (i|we|he|she) \?")
 _EMBEDDING = {"know", "knows", "knew", "'s", "is", "was", "about", "asked", "see", "me", "of"}
 _PERSONAL = SUBJECTS - {"it", "there"}
 
@@ -38,7 +40,10 @@ def sentences(text: str, last: int | None = None) -> list[Sentence]:
     skipped = max(len(text) - last, 0) if last else 0
     for words in _punctuated(grammar.spoken_words(" " * skipped + text[skipped:])):
         starts = _question_starts(words)
-        if not starts and "?" in words[-1].text:
+        tagged = (
+            starts and starts[0] and _TAG.fullmatch(" ".join(grammar.lowered(words[starts[0] :])))
+        )
+        if tagged or (not starts and "?" in words[-1].text):
             starts = [0]
         cuts = [0, *starts, len(words)]
         for number, (start, end) in enumerate(pairwise(cuts)):

@@ -18,7 +18,7 @@ ANSWERED = {
     "Do I have any pets?": "tortoise",
     "When is my mother's birthday?": "June",
     "What's happening on Friday?": "parcel",
-    "Do I still live in Turin?": "used to",
+    "Do I still live in Turin?": "No. You moved to Oslo.",
 }
 DECLINED = ["Am I allergic to sesame?", "Do I have a motorbike?", "What's the plumber's address?"]
 

@@ -60,6 +60,8 @@ def asked(text):
         ("the wifi password is bluebird42", ["The wifi password is bluebird42"]),
         ("You know what, I kind of love yoga now.", ["I love yoga now"]),
         ("I'm allergic to, uh, what's it called, ibuprofen", ["I'm allergic to ibuprofen"]),
+        ("i'm engaged", ["I'm engaged"]),
+        ("I like working from home.", ["I like working from home"]),
         ("I have no pets.", ["I have no pets"]),
         ("I work Monday to Friday.", ["I work Monday to Friday"]),
     ],

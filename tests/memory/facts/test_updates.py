@@ -33,6 +33,12 @@ CASES = [
     Case("replace", "opposite", "My knee hurts.", "My knee is fine now."),
     Case("replace", "price", "rent's 1,250 a month", "landlord put the rent up to 1,400"),
     Case("replace", "any verb", "I have back pain.", "My back pain has gone away."),
+    Case("replace", "began", "I work at a gym.", "I started working for an insurance broker."),
+    Case("replace", "trade", "I work at a bakery.", "I'm a driving instructor now."),
+    Case("replace", "slip", "My wife's name is Joanna.", "I got that wrong, it's Johanna."),
+    Case("replace", "verdict", "I enjoy cooking.", "Cooking feels like a chore now."),
+    Case("both", "same trade", "I'm a nurse.", "I started a new job at a care home."),
+    Case("both", "another's day", "I have yoga on Thursday.", "Mum's coming on Friday instead."),
     Case("both", "post", "I'm an electrician at Siemens.", "I'm the union rep at Siemens."),
     Case("both", "another's doing", "I'm dreading lunch with Tom.", "Tom changed the plans again."),
     Case("both", "role", "I'm a nurse at Mercy", "I run Mercy's choir"),
@@ -49,6 +55,15 @@ CASES = [
 async def test_each_kind_of_update(bank):
     outcomes = {case.kind: await play(bank, case.kind, case) for case in CASES}
     assert outcomes == {case.kind: case.outcome for case in CASES}
+
+
+async def test_a_new_time_that_names_no_plan_is_written_into_it(bank):
+    await say(bank, "I've got the dentist on Thursday at two.", "I ski.", at="2025-03-03T10:00")
+    await say(bank, "The dentist rang, they can only do Friday now.", at="2025-03-04T10:00")
+    assert "I've got the dentist on Friday 7 March 2025 at two" in await texts(bank)
+    assert await texts(bank, "superseded") == [
+        "I've got the dentist on Thursday 6 March 2025 at two"
+    ]
 
 
 async def test_a_move_makes_the_old_home_history(bank):

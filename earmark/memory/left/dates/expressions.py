@@ -234,6 +234,14 @@ _PATTERNS = [
 ]
 
 
+# Every rule needs one of these. Most sentences have none, and are spared the rules.
+_MAY_BE_DATED = re.compile(
+    r"\d|day|week|fortnight|month|year|spring|summer|autumn|fall|winter"
+    rf"|\bthe (?:{any_of(words.ORDINALS)})|\b(?:{any_of(words.MONTHS | words.SHORT_MONTHS)})\b"
+    rf"|{any_of([*words.HOLIDAYS, *words.FROM_TODAY])}"
+)
+
+
 def guess_tense(text: str) -> Lean:
     """For text that has not been parsed."""
     return "past" if _PAST.search(text) else "future" if _PRESENT.search(text) else "nearest"
@@ -247,6 +255,8 @@ def plain(text: str) -> str:
 def find_dates(text: str, today: date, tense: Lean | None = None) -> list[DateMention]:
     """Every date in `text`, in order. Habits ("every Friday") and impossible days are no dates."""
     text = plain(text)
+    if not _MAY_BE_DATED.search(text):
+        return []
     tense = tense or guess_tense(text)
     matches = [(match, read) for pattern, read in _PATTERNS for match in pattern.finditer(text)]
     matches.sort(key=lambda found: (found[0].start(), -found[0].end()))

@@ -7,6 +7,7 @@ from functools import partial
 from sqlalchemy import Connection
 
 from earmark.errors import Unavailable
+from earmark.memory.background.ahead import Ahead
 from earmark.memory.background.steps import BackgroundThread, Commit
 from earmark.memory.left.facts import language_model, ledger, neighbours, quotes
 from earmark.memory.left.facts.claims import Claim, ClaimReader, Told
@@ -46,6 +47,14 @@ class _Pair:
         return (self.entry.told, stored) if self.arrived_late else (stored, self.entry.told)
 
 
+@dataclass(frozen=True)
+class Draft:
+    """A turn's facts before they meet their neighbours."""
+
+    utterance: Utterance
+    entries: list[Entry]
+
+
 @dataclass
 class FactStep:
     db: Database
@@ -55,23 +64,38 @@ class FactStep:
     claims: ClaimReader
     updater: Updater
     model: StructuredModel | None
+    drafts: Ahead[Draft | None] | None = None
 
     async def prepare(self, turn: StoredTurn, profile: Profile) -> Commit | None:
         if turn.role == "assistant":
             return await self.background.run(self._echoes, turn)
         english = profile.language.startswith("en")
-        identified = turn.speaker == speakers.DEFAULT or profile.names[turn.speaker] != turn.speaker
-        if not identified or not (english or self.model):
+        if not _is_identified(turn, profile) or not (english or self.model):
             return None
         if self.model is None:
-            entries = await self.background.run(self._work_locally, turn, profile)
+            draft = await self.drafts.prepare(turn, profile) if self.drafts else None
+            entries = await self.background.run(self._work_locally, turn, profile, draft)
         else:
             entries = await self._work_with(self.model, turn, profile, english)
         return partial(ledger.record, turn=turn, entries=entries) if entries else None
 
-    def _work_locally(self, turn: StoredTurn, profile: Profile) -> list[Entry]:
+    def draft(self, turn: StoredTurn, profile: Profile) -> Draft | None:
+        """Blocking. The part of the local work that can be done while the turn is still queued."""
+        if turn.role == "assistant" or not _is_identified(turn, profile):
+            return None
+        return self._draft(self._utterance(turn), turn) if profile.language == "en" else None
+
+    def _draft(self, utterance: Utterance, turn: StoredTurn) -> Draft:
+        return Draft(utterance, self._entries(self.reader.read(utterance), turn, "local"))
+
+    def _work_locally(
+        self, turn: StoredTurn, profile: Profile, draft: Draft | None = None
+    ) -> list[Entry]:
         utterance = self._utterance(turn)
-        entries = self._entries(self.reader.read(utterance), turn, "local")
+        # The words that a pronoun was resolved by may have been erased meanwhile.
+        if draft is None or draft.utterance != utterance:
+            draft = self._draft(utterance, turn)
+        entries = draft.entries
         pairs = self._pairs(entries, turn, profile)
         _apply(pairs, self._decide_locally(pairs), turn)
         moved = rebooking.new_time(utterance, self.reader.syntax)
@@ -205,6 +229,10 @@ class FactStep:
         ]
         echoed = [(fact, spans) for fact, spans in echoed if spans]
         return partial(_tie, reply=reply, echoed=echoed) if echoed else None
+
+
+def _is_identified(turn: StoredTurn, profile: Profile) -> bool:
+    return turn.speaker == speakers.DEFAULT or profile.names[turn.speaker] != turn.speaker
 
 
 def _tie(tx: Connection, reply: StoredTurn, echoed: list[tuple[StoredFact, list[Span]]]) -> None:

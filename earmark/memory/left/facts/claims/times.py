@@ -16,7 +16,7 @@ _MARKED = r" ?[ap]\.?m\b\.?| o'clock"
 # "At six" is a time only where no noun follows, unlike "at six schools".
 _ENDS_PHRASE = (
     r"(?=$|[,.!](?!\d)| (?:now|on|in|instead|not|with|every|to|these|each|tomorrow|next|this"
-    r"|\w+day|so|but|then|rather)\b)"
+    r"|\w+day|so|but|then|rather|from)\b)"
 )
 _CLOCK = re.compile(
     rf"\b(?P<link>(?:at|to|for|until|from) )?{_TIME}"

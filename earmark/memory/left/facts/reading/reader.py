@@ -64,8 +64,7 @@ class Reader:
 
     def _with_another_value(self, heard: list[Word], utterance: Utterance) -> list[Statement]:
         """Reads "I got that wrong, it's Johanna" into the speaker's previous turn."""
-        own = _own_last_turn(utterance)
-        value = corrections.right_value(heard) if own else None
+        own, value = _own_last_turn(utterance), corrections.right_value(heard)
         meant = corrections.with_value(self.syntax.parse(own), value) if own and value else None
         return self._mended(own, meant, utterance) if own and meant else []
 

@@ -11,6 +11,7 @@ _EDIT_WORDS = (
     r"no|nope|wait|sorry|oops|actually|(?:or )?rather|i meant?(?: to say)?|make (?:that|it)"
     r"|scratch that|correction|hang on|my bad"
 )
+_EDIT_OPENERS = frozenset(re.findall(r"[a-z]+", _EDIT_WORDS))
 _EDIT = re.compile(rf"(?:(?:{_EDIT_WORDS}) (?:[^\w\s]+ )*)+")
 # Phrases that say nothing, and that the parser would take for a clause or a preposition.
 _PADDING = re.compile(
@@ -38,13 +39,15 @@ def repaired(words: list[Word], syntax: Syntax) -> list[Word]:
     kept = list(words)
     at = 1
     while at < len(kept):
-        length = _edit_length(kept[at:])
+        length = _edit_length(kept[at : at + 10]) if kept[at].lower in _EDIT_OPENERS else 0
         mended = _mend(kept[:at], kept[at : at + length], kept[at + length :]) if length else None
         if mended is None:
             at += max(length, 1)
         else:
             kept, at = mended, max(1, at - _LOOK_BACK)
-    kept = [word for at, word in enumerate(kept) if not _is_stutter(kept, at)]
+    said = [word.lower for word in kept]
+    again = {at for at, w in enumerate(said) if w in said[at + 1 : at + 8]}
+    kept = [word for at, word in enumerate(kept) if not (at in again and _is_stutter(kept, at))]
     kept = _without_padding(kept)
     if kept == words:
         return words

@@ -65,6 +65,8 @@ def by_ending(old: Claim, new: Claim) -> Action | None:
         return "UPDATE"
     if held.attribute in TASTES and gone.verb == "be" and gone.changed:
         what = gone.about or what  # "Golf is no fun any more".
+    if gone.verb == held.verb and held.names and held.names < what == gone.names:
+        what = held.names  # One of a list that is denied as a whole.
     if not what or not what <= held.mentions:
         return None
     if gone is old:

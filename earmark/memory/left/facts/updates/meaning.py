@@ -16,6 +16,7 @@ _CLASHES = 0.8
 _COMPATIBLE = 0.3
 _ENTAILS = 0.85
 _ENDS = 0.975
+_NEUTRAL = 0.9
 # Cosines between the two sentences.
 _SAME_TRADE = 0.22
 _SAME_TOPIC = 0.4
@@ -81,6 +82,10 @@ class Meaning:
     def exclude_each_other(self, earlier: Told, later: Told) -> bool:
         pairs = ((later, earlier), (earlier, later))
         return all(self._contradiction(*pair) >= _CLASHES for pair in pairs)
+
+    def is_silent_on(self, said: str, asked: str) -> bool:
+        """Whether one sentence neither bears the other out nor denies it."""
+        return self._entailment.infer(said, asked).neutral >= _NEUTRAL
 
     def _switches_to_a_rival(self, old: Claim, new: Claim) -> bool:
         """ "I drive for DHL", then "I've switched to UPS"."""

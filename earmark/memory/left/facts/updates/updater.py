@@ -30,7 +30,7 @@ _RULES = (
 
 class Updater:
     def __init__(self, embedder: Embedder, entailment: Entailment) -> None:
-        self._meaning = Meaning(embedder, entailment)
+        self.meaning = Meaning(embedder, entailment)
 
     def decide(self, earlier: Told, later: Told) -> Action:
         """Both are by one speaker."""
@@ -39,11 +39,11 @@ class Updater:
                 if (
                     rule is slots.by_slot
                     and action == "UPDATE"
-                    and self._meaning.narrows(earlier, later)
+                    and self.meaning.narrows(earlier, later)
                 ):
                     return "ADD"
                 return action
-        return self._at_a_guess(earlier, later) or self._meaning.decide(earlier, later)
+        return self._at_a_guess(earlier, later) or self.meaning.decide(earlier, later)
 
     def _at_a_guess(self, earlier: Told, later: Told) -> Action | None:
         """An attribute that the head was unsure of counts, if the two sentences also clash."""
@@ -55,5 +55,5 @@ class Updater:
         if new.maybe and not (new.signals_change or new.mode == "past" or new.ended):
             return None
         action = rules.by_taste(old, new) or slots.by_slot(old, new)
-        closes = action in ("UPDATE", "DELETE") and self._meaning.exclude_each_other(earlier, later)
+        closes = action in ("UPDATE", "DELETE") and self.meaning.exclude_each_other(earlier, later)
         return action if closes else None
