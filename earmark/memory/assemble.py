@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from earmark.clock import Clock, system_clock
 from earmark.datafolder import owned
@@ -208,15 +209,18 @@ async def open_core(
         facts.on_erased.insert(0, Eraser(graph).forget)
         facts.on_corrected.append(Eraser(graph).correct)
 
-        second = stack.enter_context(closing(BackgroundThread()))
+        second, third = (stack.enter_context(closing(BackgroundThread())) for _ in range(2))
+        drawing = fact_step.FactStep(
+            db, search, background, Reader(models.syntax), claims, updater, llm
+        )
         feelings: TurnStep = feeling_step.FeelingStep(db, second, attributor, llm)
         if llm is None:
-            feelings = stack.enter_context(closing(Ahead(db, feelings)))
+            feelings = stack.enter_context(closing(Ahead(db, feelings.prepare, calm)))
+            drafts = Ahead(db, partial(third.run, drawing.draft), calm)
+            drawing.drafts = stack.enter_context(closing(drafts))
         turn_steps: dict[str, TurnStep] = {
             introductions.STEP: introductions.IntroductionStep(models.syntax, background),
-            fact_step.STEP: fact_step.FactStep(
-                db, search, background, Reader(models.syntax), claims, updater, llm
-            ),
+            fact_step.STEP: drawing,
             entity_step.STEP: entities,
             feeling_step.STEP: feelings,
         }

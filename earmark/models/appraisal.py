@@ -36,8 +36,6 @@ _PARTS = "NOUN PROPN PRON VERB"
 _FIRST_PERSON = ("i", "me", "we", "us", "my", "myself")
 _FAINT = -1.5
 """Log-odds. Set on the tuning cases of `bench persona`."""
-_PLAIN = -1.4
-"""Log-odds. Of unseen clauses with a feeling, 99% score above it in cross-validation."""
 _CLITIC = re.compile(r"n't|'\w*|[,;:.!?]+")
 
 
@@ -93,7 +91,7 @@ class AppraisalHead:
         self._signs = np.sign([VALENCES[label] for label in self._labels])
 
     def may_feel(self, clause: Sequence[Word]) -> bool:
-        return bool(self._linear("screen", at_a_glance(clause, self._embedder))[0] > _PLAIN)
+        return bool(self._linear("screen", at_a_glance(clause, self._embedder))[0] > 0)
 
     def appraise(self, clause: Sequence[Word], sure: float) -> Appraisal:
         whole, words = self._features(clause)

@@ -9,13 +9,14 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from earmark.errors import Unavailable
+from earmark.models import minilm
 from earmark.models.arrays import Floats
 from earmark.models.encoder import Encoder, fingerprint, load_tokenizer
 from earmark.models.hub import ModelCache, download, list_files
 from earmark.models.recent import Recent
 from earmark.models.runtime import open_session
 
-MAX_TOKENS = 256
+MAX_TOKENS = minilm.MAX_TOKENS
 _CACHED_TEXTS = 512
 _ONNX_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "model.onnx")
 _SAFETENSORS = "model.safetensors"
@@ -79,6 +80,9 @@ class TransformerEmbedder:
 
 def load_embedder(name: str, cache: ModelCache) -> Embedder:
     """The model with this hub name or in this folder, as ONNX or as safetensors."""
+    if name == minilm.REPO:
+        halves = minilm.load_minilm(cache)
+        return TransformerEmbedder(name, halves.tokenizer, lambda e: halves.last(e.ids))
     folder = Path(name).expanduser()
     is_local = folder.is_dir()
     if not is_local:

@@ -23,7 +23,7 @@ async def test_a_queued_turn_is_prepared_once_unless_it_changes(core, bank, sett
             jobs.add(tx, "ana", "not run by the worker", turn.session, turn.key)
         profile = users.profile(tx, "ana", Defaults(settings.timezone, "en", True))
     step = Reading()
-    ahead = Ahead(core.db, step)
+    ahead = Ahead(core.db, step.prepare)
 
     assert await ahead.prepare(first, profile) == "one"
     assert await ahead.prepare(second, profile) == "two"

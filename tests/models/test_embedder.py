@@ -7,7 +7,9 @@ import pytest
 from earmark.errors import Unavailable
 from earmark.models.embedder import load_embedder
 from earmark.models.encoder import Encoder
-from earmark.models.hub import ModelCache
+from earmark.models.hub import ModelCache, download
+from earmark.models.minilm import load_minilm
+from earmark.models.word_states import WordStates
 from earmark.settings import Settings
 
 DEFAULT = Settings.model_fields["embedder"].default
@@ -55,10 +57,20 @@ def test_a_converted_checkpoint_agrees_with_its_makers_graph(embedder, cache):
 
 @pytest.mark.models
 def test_a_folder_is_named_by_its_weights(embedder, cache, tmp_path):
-    source = cache.ensure(DEFAULT, build=pytest.fail)
+    files = ["onnx/model_quantized.onnx", "tokenizer.json"]
+    source = cache.ensure(DEFAULT, lambda folder: download(DEFAULT, files, folder))
     first, second = (load_embedder(str(shutil.copytree(source, tmp_path / n)), cache) for n in "ab")
     assert first.name == second.name
     assert np.array_equal(first.embed([SISTER]), embedder.embed([SISTER]))
+
+
+@pytest.mark.models
+def test_the_parser_and_the_embedder_share_one_pass_of_the_lower_layers(
+    embedder, cache, monkeypatch
+):
+    WordStates(cache)(["We", "moved", "to", "Ghent", "."])
+    monkeypatch.setattr(load_minilm(cache), "_run_lower", pytest.fail)
+    assert embedder.encode("We moved to Ghent.").states.shape == (7, embedder.dimension)
 
 
 def test_a_folder_without_a_model_names_what_is_missing(tmp_path):

@@ -2,18 +2,21 @@
 
     python training/persona/train_appraisal.py
 
-Needs scikit-learn. It learns from clauses.txt alone, and prints its scores on clauses that it was
-not trained on, by cross-validation.
+Needs scikit-learn. It learns from clauses.txt, and prints its scores on clauses that it was not
+trained on, by cross-validation. The screening head also sees the facts of training/facts.
 """
 
 import random
 import re
+import runpy
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from earmark.models.appraisal import VALENCES, WEIGHTS, Features, at_a_glance
 from earmark.models.embedder import load_embedder
@@ -51,6 +54,7 @@ COPIES = 3
 # The few features that are not the encoder's would otherwise drown among its thousands.
 OWN_SCALE = 4.0
 CLAUSE_C, TOPIC_C, SCREEN_C = 0.01, 0.02, 0.003
+SCREEN_LOSES = 0.01
 TOPIC_LEAN = 1.5
 """Added to each word's log-odds: one word among many is the topic, so each looks unlikely."""
 
@@ -61,7 +65,6 @@ class Example:
     label: str
     whole: np.ndarray
     words: np.ndarray
-    glance: np.ndarray
     topic: int | None
 
 
@@ -96,8 +99,7 @@ def filled(template: str) -> tuple[str, int | None]:
 def examples() -> list[Example]:
     cache = ModelCache(Settings().models)
     parser = Parser(cache)
-    embedder = load_embedder(EMBEDDER, cache)
-    word_emotion = WordEmotionHead(embedder)
+    word_emotion = WordEmotionHead(load_embedder(EMBEDDER, cache))
     features = Features(CrossEncoderEntailment(cache).encoder, word_emotion)
     random.seed(0)
     found = []
@@ -105,8 +107,7 @@ def examples() -> list[Example]:
         for text, start in dict.fromkeys(filled(template) for _ in range(COPIES)):
             words = parser.parse(text)
             topic = next((word.index for word in words if word.start == start), None)
-            glance = at_a_glance(words, embedder)
-            found.append(Example(number, label, *features(words), glance, topic))
+            found.append(Example(number, label, *features(words), topic))
     return found
 
 
@@ -126,6 +127,39 @@ def fit(name, inputs, targets, groups, own, strength, report=True):
     return {f"{name}.weight": weight.astype(np.float32), f"{name}.bias": bias.astype(np.float32)}
 
 
+def plain_facts() -> list[str]:
+    grammar = runpy.run_path(str(Path(__file__).parents[1] / "facts/grammar.py"))["Grammar"]
+    facts, drawn = grammar("sentences.txt", "attributes.txt"), []
+    for slot in sorted(facts.slots.keys() - {"is_likes", "is_dislikes", "is_chat"}):
+        for wording in facts.slots[slot] if slot.startswith("is_") else ():
+            facts.slots["this"] = [wording]
+            drawn.append(facts.draw("this"))
+    return drawn
+
+
+def screen() -> dict[str, np.ndarray]:
+    """Its log-odds are shifted so that `SCREEN_LOSES` of unseen feelings fall below zero."""
+    cache = ModelCache(Settings().models)
+    parser, embedder = Parser(cache), load_embedder(EMBEDDER, cache)
+    random.seed(0)
+    rows = [
+        (text, label != "neutral", template)
+        for template, label in templates()
+        for text, _ in dict.fromkeys(filled(template) for _ in range(COPIES))
+    ]
+    texts, felt, groups = zip(*rows, *((fact, False, fact) for fact in plain_facts()), strict=True)
+    inputs = np.array([at_a_glance(parser.parse(text), embedder) for text in texts])
+    model = make_pipeline(StandardScaler(), LogisticRegression(C=SCREEN_C, tol=1e-3))
+    unseen = cross_val_predict(
+        model, inputs, felt, groups=groups, cv=GroupKFold(4), method="decision_function"
+    )
+    cut = np.quantile(unseen[np.array(felt)], SCREEN_LOSES)
+    print(f"screen: spares {np.mean(unseen[~np.array(felt)] < cut):.1%} of unseen plain clauses")
+    weights = fit("screen", inputs, felt, None, 0, SCREEN_C, report=False)
+    weights["screen.bias"] -= cut
+    return weights
+
+
 def train(found: list[Example]) -> None:
     whole = np.array([example.whole for example in found])
     labels = np.array([example.label for example in found])
@@ -134,8 +168,6 @@ def train(found: list[Example]) -> None:
     felt, own = signs != 0, len(FEELINGS) + 2
     weights = fit("sign", whole, signs, groups, own, CLAUSE_C)
     weights |= fit("emotion", whole[felt], labels[felt], groups[felt], own, CLAUSE_C)
-    glances = np.array([example.glance for example in found])
-    weights |= fit("screen", glances, felt, groups, 0, SCREEN_C)
     # A neutral clause with no topic marked may still have one, so it teaches nothing here.
     marked = [e for e in found if e.topic is not None or e.label != "neutral"]
     words = np.concatenate([example.words for example in marked])
@@ -143,7 +175,7 @@ def train(found: list[Example]) -> None:
     own = words.shape[1] - (whole.shape[1] - own) // 3
     weights |= fit("topic", words, topics, None, own, TOPIC_C, report=False)
     weights["topic.bias"] += TOPIC_LEAN
-    np.savez(WEIGHTS, labels=np.unique(labels[felt]), **weights)
+    np.savez(WEIGHTS, labels=np.unique(labels[felt]), **weights, **screen())
 
 
 if __name__ == "__main__":
