@@ -14,6 +14,7 @@ _NOUNS = ("NOUN", "PROPN")
 _SUBJECT_PRONOUNS = ("i", "we", "he", "she", "they")
 _NEVER_POSSESSORS = ("it", "he", "she", "that", "what", "there", "let", "who", "here", "where")
 _REACHING = ("rang", "phoned", "texted", "emailed")
+_GOING = stems("go move switch change")
 _HELPING = stems("be have do get")
 _NEED_AN_OBJECT = stems("need want take use buy like love hate")
 
@@ -54,6 +55,8 @@ def plainer_words(lower: Sequence[str], tokens: Sequence[Token]) -> dict[int, st
             found[at] = verb
         elif lower[at] in _REACHING and token.pos in _NOUNS and tokens[at - 1].pos == "NOUN":
             found[at] = "arrived"
+        elif lower[at] == "actually" and token.dep == "edit" and tokens[at - 1].pos == "AUX":
+            found[at] = "really"
         elif lower[at] == "like" and token.pos == "INTJ" and _is_liking(lower, tokens, at):
             found[at] = "enjoy"
         elif token.dep == "compound" and _is_the_only_verb(lower, tokens, at):
@@ -78,6 +81,8 @@ def mend(lower: Sequence[str], tokens: Sequence[Token]) -> None:
         said = tokens[token.head]
         if token.dep == "nsubj" and said.pos in _NOUNS and said.tag in _FINITE:
             said.pos = "VERB"  # Its two taggers disagree, and it has a subject.
+        if token.dep == "nsubj" and said.tag == "NNS" and token.head == at + 1 == said.head:
+            said.pos, said.tag = "VERB", "VBZ"  # "Our flight leaves at seven".
         if token.dep.startswith("nsubj") and said.dep == "acomp" and at < said.head < token.head:
             token.head, token.dep = said.head, "nsubj"
     for at, token in enumerate(tokens):
@@ -103,17 +108,18 @@ def _is_the_only_verb(lower: Sequence[str], tokens: Sequence[Token], at: int) ->
 def _free_auxiliary(lower: Sequence[str], tokens: Sequence[Token], at: int) -> None:
     """With no full stop, the subject of "I'm engaged" is hung on the auxiliary."""
     helper = tokens[at]
-    subjects = [t for t in tokens if t.head == at and t.dep.startswith("nsubj")]
-    if not subjects or helper.head <= at:
+    old, verb = helper.head, tokens[helper.head]
+    if old <= at:
         return
-    verb = tokens[helper.head]
-    if helper.pos == "VERB" and stem(lower[at]) not in _HELPING:  # "I teach singing".
-        helper.head, helper.dep = at if verb.head == helper.head else verb.head, verb.dep
-        verb.head, verb.dep = at, "xcomp"
-        return
-    for token in tokens:
-        if token.head == at:
-            token.head = helper.head
+    if helper.pos == "VERB" and helper.tag in ("VBP", "VBZ") and stem(lower[at]) not in _HELPING:
+        # It is no auxiliary: "I teach singing", "I eat gluten".
+        for token in tokens[:at]:
+            token.head = at if token.head == old else token.head
+        helper.head, helper.dep = at if verb.head == old else verb.head, verb.dep
+        verb.head, verb.dep, verb.pos, verb.tag = at, "dobj", "NOUN", "NN"
+    elif any(token.head == at and token.dep.startswith("nsubj") for token in tokens):
+        for token in tokens:
+            token.head = old if token.head == at else token.head
 
 
 def _is_last(tokens: Sequence[Token], at: int) -> bool:
@@ -125,8 +131,9 @@ def _attach_last_word(lower: Sequence[str], tokens: Sequence[Token], at: int) ->
     word, before = tokens[at], tokens[at - 1]
     if lower[at - 1] == "to" and before.head == at and not _under(tokens, at - 2, at):
         verb = next((n for n in reversed(range(at - 1)) if tokens[n].pos == "VERB"), None)
-        if verb is not None and not _under(tokens, verb, at) and before.pos == "ADP":
-            before.head, before.dep = verb, "prep"
+        leads_there = before.pos == "ADP" or stem(lower[at - 2]) in _GOING
+        if verb is not None and not _under(tokens, verb, at) and leads_there:
+            before.head, before.dep, before.pos = verb, "prep", "ADP"
             word.head, word.dep = at - 1, "pobj"
             if word.pos in _VERBS:
                 word.pos, word.tag = "NOUN", "NN"

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from earmark.memory.left.search.words import content_words, normalized
+
 
 @dataclass(frozen=True)
 class Phrases:
@@ -32,8 +34,24 @@ _PHRASES = {
 }
 
 
+# Its second character is a word elsewhere.
+_WHERE = "哪[里裡儿兒]?"
+
+
 def phrases(language: str) -> Phrases:
     return _PHRASES.get(language, _PHRASES["en"])
+
+
+def has_every_word(statement: str, question: str, language: str) -> bool:
+    """Whether it has all that the question asks about, which must be more than one word."""
+    question = re.sub(_WHERE, " ", question) if language == "zh" else question
+    said, asked = (
+        {word.stem for word in content_words(normalized(text), language)}
+        for text in (statement, question)
+    )
+    if language == "zh":  # Pairs of characters cross the borders of words.
+        asked = {character for character in asked if len(character) == 1}
+    return len(asked) > 1 and asked <= said
 
 
 def asks(text: str, language: str) -> bool:

@@ -60,6 +60,7 @@ SAME_AS = {
         "flat apartment",
         "film movie",
         "bike bicycle",
+        "motorbike motorcycle",
         "allergy allergic",
         "holiday vacation",
         "fear afraid scared terrified",
@@ -116,7 +117,7 @@ ASSERTING = word_set("because cause cos since so although though whereas")
 ASIDES = word_set(
     "actually honestly basically anyway anyways literally obviously seriously frankly so well "
     "unfortunately fortunately luckily sadly apparently btw fyi though weirdly plus then yeah "
-    "okay ok oh"
+    "okay ok oh oops"
 )
 
 # Words that say nothing by themselves about anyone's life.
@@ -129,8 +130,9 @@ EMPTY = stems(
 )
 
 # Words that signal how a statement relates to earlier ones.
-ADDING = word_set("also too another second third additional besides other both extra side") | {
-    "as well"
+ADDING = word_set("also too another additional besides other both extra side") | {
+    "as well",
+    *(f"{article} {nth}" for article in ("a", "my", "our") for nth in ("second", "third")),
 }
 CHANGED = word_set(
     "now nowadays anymore longer again instead new currently lately recently finally switched "
@@ -139,11 +141,11 @@ CHANGED = word_set(
 CHANGED |= {f"in {span}" for span in ("weeks", "months", "years", "ages")}
 REPLACING = stems("switch change replace swap trade upgrade instead rename")
 RESCHEDULING = stems("move push reschedule postpone change shift switch bump delay bring")
-RESCHEDULING |= stems("rebook rearrange defer")
+RESCHEDULING |= stems("rebook rearrange defer adjourn slip")
 PLANNING = stems("book schedule plan arrange set")
 # Verbs that give a thing another size, price or look.
 ALTERING = stems("raise lower increase decrease reduce double halve rise upped")
-ALTERING |= stems("dye dyed repaint update reset")
+ALTERING |= stems("dye dyed repaint update reset spell spelt")
 ENDING = stems(
     "quit stop sell leave cancel scrap drop lose finish end die resign abandon ditch recover heal "
     "rid overcome outgrow donate return close expire rehome discontinue delete "
@@ -178,6 +180,7 @@ LIGHT = stems(
 PARTNERS = stems("girlfriend boyfriend partner wife husband fiancé fiancée spouse")
 TASTE_WORDS = stems(
     "fan big huge sick tired keen fond crazy obsessed bored boring interest taste passion great "
+    "round around "
     "love lover real total massive complete person music food eating drinking playing "
     "listening watching"
 )

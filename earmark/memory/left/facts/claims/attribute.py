@@ -16,6 +16,10 @@ _AWAY = stems("leave holiday vacation sabbatical break strike")
 _WEIGHING = stems("weigh be get go drop say hit")
 _RESIDING = ("in", "downtown", "abroad", "overseas")
 _NO_EMPLOYER = stems("home department team desk kitchen garden room money living fun pace")
+_SCHOOLS = stems("school college university uni academy primary high state")
+_JOINED_FOR_FUN = _SCHOOLS | stems("gym club choir fitness")
+_TAKING = stems("find get land take accept")
+_A_POST = stems("job position post")
 _STUDIES = stems("master degree phd course class mba diploma")
 _LIKING = stems("like love enjoy adore")
 _HATING = stems("hate dislike loathe detest")
@@ -75,11 +79,16 @@ def _is_no_job(root: Word, said: set[str]) -> bool:
     where_from = root.stem == "work" and not beside.isdisjoint({"out", "from"})
     studies = root.stem == "start" and any(w.stem in _STUDIES for w in root.subtree())
     able = any(word.lower in ("can", "could") for word in root.having("aux"))
-    return (where_from and "for" not in said) or studies or able
+    subjects = root.having("nsubj", "nsubjpass")
+    of_a_thing = any(noun.child("det") and noun.stem not in lexicon.BEINGS for noun in subjects)
+    impersonal = of_a_thing and not {word.lower for word in root.subtree()} & lexicon.FIRST_PERSON
+    return (where_from and "for" not in said) or studies or able or impersonal or "favourit" in said
 
 
 def _by_grammar_of_taste(root: Word) -> str | None:
     verb = verb_chain(root)[-1]
+    if any(w.lower == "person" and w.child("compound") for w in root.having("attr")):
+        return "dislikes" if root.child("neg") else "likes"  # "I'm a morning person".
     wished = any(word.tag == "MD" for word in root.children)
     if wished or verb.stem not in _LIKING | _HATING or not verb.child("dobj", "xcomp"):
         return None
@@ -94,9 +103,19 @@ def _by_grammar_of_work(root: Word) -> str | None:
     places = [(p.lower, n) for p in verb.having("prep") for n in p.having("pobj")]
     places = [(p, n) for p, n in places if n.kind != "time" and n.pos in ("NOUN", "PROPN")]
     if verb.stem in ("start", "join") and verb.tag in ("VBD", "VBN"):
-        named = [*(n for p, n in places if p == "at"), *verb.having("dobj")]
-        bare = any(n.kind in ("org", "name") and not n.child("det", "compound") for n in named)
+        named = [n for p, n in places if p == "at" and n.pos == "PROPN"]
+        named += [
+            n for n in verb.having("dobj") if n.kind in ("org", "name") and verb.stem == "join"
+        ]
+        names = ({word.stem for word in n.subtree()} for n in named if not n.child("det"))
+        bare = any(name.isdisjoint(_NO_EMPLOYER | _JOINED_FOR_FUN) for name in names)
         return "employer" if bare and "as" not in dict(places) else None
+    if verb.stem == "be" and any(p in ("with", "at") and n.kind == "org" for p, n in places[:1]):
+        plain = verb.tag == "VBP" and not verb.child("attr", "acomp", "npadvmod")
+        return "employer" if plain and not places[0][1].child("det") else None
+    if verb.stem in _TAKING and any(n.stem in _A_POST for n in verb.having("dobj")):
+        taken = verb.tag in ("VBD", "VBN") and not verb.child("neg")
+        return "employer" if taken and "as" not in dict(places) else None
     if verb.stem != "work" or root.lower == "worked" or verb.child("prt") or "as" in dict(places):
         return None
     at_a_place = (

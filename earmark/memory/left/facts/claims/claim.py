@@ -74,10 +74,16 @@ class Claim(BaseModel, frozen=True):
         return self.changed or self.replaces
 
     @property
+    def is_news(self) -> bool:
+        """It tells that something happened or changed, and not only how things are."""
+        return self.signals_change or self.began or self.mode == "past"
+
+    @property
     def stopped(self) -> bool:
         """Whether it says something is not so, unlike "I didn't go today" or "I haven't quit"."""
         if self.negated:
-            return not self.ended and (self.mode != "past" or self.signals_change)
+            lapsed = self.verb == "renew"
+            return not self.ended and (self.mode != "past" or self.signals_change or lapsed)
         return self.ended
 
     @property

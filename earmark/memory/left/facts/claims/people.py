@@ -8,7 +8,7 @@ from earmark.models.syntax import Word
 from earmark.models.words import stems
 
 _OF_TASTE = {"favourite", "favorite", "me"}
-_NAMING = stems("call name")
+_NAMING = stems("call name spell spelt")
 _INTRODUCING = _NAMING | stems("be have get adopt go")
 _ARRANGING = lexicon.RESCHEDULING | lexicon.REPLACING | lexicon.ALTERING | stems("cancel take put")
 

@@ -43,6 +43,7 @@ class ClaimReader:
         moves = retimed or any(verb.stem in lexicon.RESCHEDULING for verb in verbs)
         switches = any(word.stem in lexicon.REPLACING and word.pos != "NOUN" for word in words)
         switches = switches or (moves and any(word.lower == "over" for word in root.children))
+        timed = bool(when) or any(word.kind == "time" and word.dep == "pobj" for word in words)
         put_off = signals.is_put_off(words)
         other_time = any(signals.rules_out_a_time(word, verbs) for word in words)
         altered = root.stem in lexicon.ALTERING or _goes_up_or_down(root)
@@ -70,14 +71,14 @@ class ClaimReader:
             mode=signals.mode(verbs, statement.event_date, today),
             negated=signals.is_negated(verbs, dropped) and not put_off,
             unable=any(word.lower in ("ca", "can") for word in root.having("aux")),
-            began=root.stem in ("start", "begin"),
+            began=signals.has_begun(root),
             ended=signals.has_ended(verbs) and not (retimed and when),
             adds=_holds_any(words, lexicon.ADDING),
             changed=statement.contrasts or altered or _holds_any(words, lexicon.CHANGED),
             replaces=statement.corrects or switches or bool(dropped) or other_time,
             rescheduled=put_off
             or (retimed and not signals.is_negated(verbs, dropped))
-            or (moves and bool(when) and all(word.kind != "place" for word in places)),
+            or (moves and timed and all(word.kind != "place" for word in places)),
         )
 
 

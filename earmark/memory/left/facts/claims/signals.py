@@ -15,7 +15,7 @@ _ABOUT_TO = ("moving", "relocating", "joining", "starting", "getting")
 _GIVING_UP = stems("quit give stop cancel sell")
 _CIRCUMSTANCES = ("because", "since", "after", "due", "thanks", "for", "when", "as", ",")
 _RUNNING_OUT = stems("lapse expire")
-_HANDING_OVER = stems("sell donate")
+_HANDING_OVER = stems("sell donate give")
 _RETIMING = stems("postpone reschedule rebook rearrange delay defer extend")
 _SHIFTING = stems("push put bring bump knock")
 _TRADING = lexicon.REPLACING | stems("leave")
@@ -36,11 +36,12 @@ def mode(verbs: list[Word], day: date | None, today: date) -> Mode:
     intends = root.stem in _INTENDS and any(
         w.pos == "VERB" for w in root.subtree() if w is not root and w.index > root.index
     )
+    about_to = root.lower in _ABOUT_TO and len(verbs) == 1
     if (day and day > today) or first.lower in ("will", "'ll", "wo", "would", "'d"):
         return "future"
     if first.tag in ("VBD", "VBN"):
         return "past"
-    return "future" if going_to or intends or root.lower in _ABOUT_TO else "state"
+    return "future" if going_to or intends or about_to else "state"
 
 
 def is_negated(verbs: list[Word], dropped: list[Word]) -> bool:
@@ -53,7 +54,11 @@ def is_negated(verbs: list[Word], dropped: list[Word]) -> bool:
 def rules_out_a_time(word: Word, verbs: list[Word]) -> bool:
     """The "not" of "it's on Thursday, not Wednesday"."""
     earlier = (w for w in verbs[0].subtree() if verbs[-1].index < w.index < word.index)
-    return word.lower == "not" and any(w.kind == "time" for w in earlier)
+    return word.lower == "not" and any(w.kind == "time" or _is_an_hour(w) for w in earlier)
+
+
+def _is_an_hour(word: Word) -> bool:
+    return word.pos == "NUM" and word.head is not None and word.head.lower == "at"
 
 
 def is_put_off(words: list[Word]) -> bool:
@@ -85,6 +90,13 @@ def core(verbs: list[Word], said: list[Word]) -> list[Word]:
     return [word for word in said if end is None or word.index < end]
 
 
+def has_begun(root: Word) -> bool:
+    """ "I started teaching" and "I've found a job" tell of something new that still holds."""
+    perfect = root.tag == "VBN" and any(word.stem == "have" for word in root.having("aux"))
+    lasting = root.stem in lexicon.LASTING or root.child("auxpass")
+    return root.stem in ("start", "begin") or (perfect and not lasting)
+
+
 def has_ended(verbs: list[Word]) -> bool:
     root = verbs[0]
     if root.stem in ("use", "end") and len(verbs) > 1:
@@ -110,6 +122,8 @@ def has_ended(verbs: list[Word]) -> bool:
         return False  # To finish a first week is to have begun.
     if root.stem == "move" and any(w.lower in ("to", "into") for w in root.subtree()):
         return False  # "Moved out to Croydon" begins more than it ends.
+    if root.lower in ("gave", "given") and "to" in said and _has_own_object(root):
+        return True
     done = root.tag in ("VBD", "VBN") or root.lower in ("quit", "rid")
     done = done or (root.tag == "VBG" and root.stem in _GIVING_UP)
     particles = [*root.children, *(w for o in root.having("dobj") for w in o.children)]
@@ -118,6 +132,12 @@ def has_ended(verbs: list[Word]) -> bool:
     if any((root.stem, word.lower) in lexicon.ENDING_PHRASES for word in particles):
         return done or root.stem == "be"
     return done and any(verb.stem in lexicon.ENDING for verb in verbs)
+
+
+def _has_own_object(verb: Word) -> bool:
+    """ "The piano" or "my bike", unlike "a talk"."""
+    marks = (word.lower for thing in verb.having("dobj") for word in thing.having("det", "poss"))
+    return any(mark in ("the", "my", "our") for mark in marks)
 
 
 def dropped(words: list[Word], verbs: list[Word]) -> list[Word]:

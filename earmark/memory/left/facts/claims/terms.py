@@ -7,6 +7,7 @@ from earmark.memory.left.facts.claims.claim import Terms
 from earmark.models.syntax import Word
 from earmark.models.words import stem
 
+_SIGNALS = lexicon.CHANGED | lexicon.ADDING
 _TITLES = ("dr", "mr", "mrs", "ms", "prof")
 
 
@@ -27,7 +28,9 @@ def is_name(word: Word) -> bool:
 def is_content(word: Word) -> bool:
     if word.lower in ("back", "home") and _follows_the_subject(word):
         return True  # The flight back is another flight.
-    if word.lower in lexicon.CHANGED | lexicon.ADDING or word.stem in lexicon.LIGHT:
+    if word.lower.rstrip(".") in _TITLES:
+        return False
+    if word.lower in _SIGNALS or word.stem in lexicon.LIGHT:
         return word.pos == "NUM"
     return word.lower == "without" or word.pos in ("NOUN", "PROPN", "NUM", "ADJ", "VERB")
 

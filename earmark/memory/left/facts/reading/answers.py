@@ -24,6 +24,10 @@ _THIS_NOT = re.compile(
     r"(?:.*\b(?:[Ii]t's|[Ii]t was|[Ii] meant?|[Ss]orry,?) )?"
     r"(?P<right>\w+(?: \w+)?),? not (?P<wrong>[^,]+)"
 )
+I_SAID = re.compile(
+    r"(?:\w+,? ){0,2}i said (?P<wrong>[^,]+?),? (?:but )?i meant (?P<right>[^,.!]+)[.!]?",
+    re.IGNORECASE,
+)
 _ANY = re.compile(r"(?:.* )?(?:(?:do you have|have you got|got) any|^any|and any) (?P<what>\w+s)")
 _HEADLINE = re.compile(r"(?:(?:first|last) (?:day|week|shift)|(?P<new>new) \w+) (?:at|with|in|as) ")
 _AGREEING = ("yes", "yeah", "yep", "just", "only", "well", "actually")
@@ -58,7 +62,7 @@ def headline(words: list[Word]) -> str | None:
 def swapped(earlier: str, text: str) -> str | None:
     """The earlier turn with "not Austria, Australia" applied to it."""
     text = text.strip(" .!").replace("Not ", "not ")
-    said = _NOT_THIS.fullmatch(text) or _THIS_NOT.fullmatch(text)
+    said = _NOT_THIS.fullmatch(text) or _THIS_NOT.fullmatch(text) or I_SAID.fullmatch(text)
     if said is None or said["wrong"] not in earlier:
         return None
     return earlier.replace(said["wrong"], said["right"], 1)

@@ -226,7 +226,7 @@ def _is_unreal(clause: Clause) -> bool:
 def _presented(clause: Clause, asked: bool) -> Word | None:
     """The verb of X in "I think X", "did I tell you X" or "Maya says she X"."""
     verb = clause.verb
-    if verb.stem in ("forget", "want", "need") and (to_say := verb.child("xcomp")):
+    if verb.stem in ("forget", "want", "need", "mean") and (to_say := verb.child("xcomp")):
         verb = to_say
     inner = next((w for w in verb.having("ccomp") if w.index > verb.index), None)
     if inner is None or verb.stem not in lexicon.PRESENTING | lexicon.REPORTING:

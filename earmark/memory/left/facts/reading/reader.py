@@ -66,6 +66,8 @@ class Reader:
         """Reads "I got that wrong, it's Johanna" into the speaker's previous turn."""
         own, value = _own_last_turn(utterance), corrections.right_value(heard)
         meant = corrections.with_value(self.syntax.parse(own), value) if own and value else None
+        if own and answers.I_SAID.fullmatch(utterance.text):
+            meant = answers.swapped(own, utterance.text)
         return self._mended(own, meant, utterance) if own and meant else []
 
     def _as_correction(self, heard: list[Word], utterance: Utterance) -> list[Statement]:
@@ -177,7 +179,9 @@ def _needs_referent(word: Word, clause: Clause) -> bool:
     if word.lower in ("it", "them"):
         # "I love it" is small talk. "I love it now" is news.
         new_taste = clause.verb.stem in _TASTING and speaks_of_change(clause)
-        return word.head is clause.verb and (new_taste or clause.verb.stem in lexicon.HANDLING)
+        hired = clause.verb.lower in ("took", "accepted") and len(clause.words) == 3
+        handled = new_taste or hired or clause.verb.stem in lexicon.HANDLING
+        return word.head is clause.verb and handled
     if word.lower == "there":
         return word.head is clause.verb and clause.verb.stem in _AT
     # In "Maya walks her dog" the sentence explains itself.

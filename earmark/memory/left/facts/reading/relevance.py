@@ -26,12 +26,13 @@ def is_worth_keeping(clause: Clause, resolved: Collection[Word]) -> bool:
 
 
 def is_verdict(clause: Clause) -> bool:
-    """Whether it may tell of a taste that changed, as "cooking feels like a chore now" does."""
+    """Whether it may tell of a taste, as "cooking feels like a chore now" does."""
     subject = clause.subject
     if subject is None or subject.pos not in ("NOUN", "PROPN", "VERB") or subject.child("det"):
         return False
     spoken = {word.lower for word in clause.words}
-    return spoken.isdisjoint(lexicon.SECOND_PERSON) and speaks_of_change(clause)
+    thought = clause.verb.head is not None and clause.verb.head.lower in ("think", "reckon", "was")
+    return spoken.isdisjoint(lexicon.SECOND_PERSON) and (thought or speaks_of_change(clause))
 
 
 def speaks_of_change(clause: Clause) -> bool:
@@ -137,10 +138,14 @@ def _informs(clause: Clause, resolved: Collection[Word]) -> bool:
     said = [word for word in clause.words if word not in about]
     content = [word for word in said if word.pos in _CONTENT and word.stem not in lexicon.EMPTY]
     vague = [w for w in said if w.pos in ("PRON", "DET") and w.dep in OBJECTS]
+    if clause.verb.lower in ("seeing", "dating") and any(w.lower == "someone" for w in vague):
+        return True
     vague = [word for word in vague if word not in resolved and len(word.text) > 1]
     if any(word.lower not in lexicon.FIRST_PERSON for word in vague):
         return any(word.pos in ("NOUN", "PROPN") and word.kind != "time" for word in content)
-    if [word.lower for word in said if word.pos != "ADV"][:3] == ["let", "me", "go"]:
+    if re.search(
+        r"\blet (me )?go\b", " ".join(word.lower for word in said[:5] if word.pos != "ADV")
+    ):
         return True
     if clause.verb.stem in ("be", "turn") and any(word.pos == "NUM" for word in said):
         return True

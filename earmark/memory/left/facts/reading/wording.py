@@ -18,7 +18,7 @@ _HABIT = re.compile(
 )
 _RESCHEDULED = re.compile(
     r"\b(?:mov|push|reschedul|postpon|chang|shift|switch|bump|delay|put|brought"
-    r"|rebook|rearrang)\w* "
+    r"|rebook|rearrang|adjourn|extend|defer|slip)\w* "
     r".*\b(to|until|for) $"
 )
 

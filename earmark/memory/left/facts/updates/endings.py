@@ -74,7 +74,7 @@ def by_ending(old: Claim, new: Claim) -> Action | None:
         return "UPDATE" if resumed else None
     if held.attribute == "job" and gone.verb in _COMPLETING:
         return "ADD"  # A designer who finishes a design is still one.
-    if gone.verb == held.verb or (gone.ended and gone.verb in _ENDING_VERBS):
+    if gone.verb in (held.verb, "renew") or (gone.ended and gone.verb in _ENDING_VERBS):
         return "DELETE"
     if gone.changed and held.attribute in TASTES:
         return "UPDATE"

@@ -61,7 +61,7 @@ class Meaning:
         if _moves_on(old, new) and closeness >= _SAME_FRAME:
             return "UPDATE"
         if _parallel(old, new) and new.replaces:
-            return "UPDATE" if closeness >= _SAME_KIND else "ADD"
+            return "UPDATE" if closeness >= _SAME_KIND or (old.names and new.names) else "ADD"
         # "I keep it in the safe now" needs little more evidence than its own shape.
         same_but_for_one = _parallel(old, new) and new.changed and old.things & new.things
         needed = _COMPATIBLE if same_but_for_one else _CONTRADICTS
@@ -75,7 +75,7 @@ class Meaning:
         old, new = earlier.claim, later.claim
         if is_trade_and_workplace(old, new):
             return not self.exclude_each_other(earlier, later)
-        if new.signals_change or new.mode == "past" or new.verb != old.verb or new.day:
+        if new.is_news or new.verb != old.verb or new.day:
             return False
         return self._contradiction(later, earlier) < _COMPATIBLE
 
@@ -143,6 +143,8 @@ def _may_replace(old: Claim, new: Claim) -> bool:
             )
         return new.changed and (bool(shared) or old.verb not in lexicon.ACCUMULATING)
     if old.names - new.names and new.names - old.names:
+        return False
+    if old.verb in ("have", "get", "own") and not (shared or new.stopped):
         return False
     if new.changed or new.stopped:
         return True

@@ -3,6 +3,9 @@
 from earmark.memory.left.facts import lexicon
 from earmark.memory.left.facts.claims import Claim, key_of
 from earmark.memory.left.facts.statements import Action
+from earmark.models.words import stems
+
+_SHARING = stems("roommate flatmate housemate lodger share live")
 
 
 def by_introduction(old: Claim, new: Claim) -> Action | None:
@@ -45,6 +48,9 @@ def by_parting(old: Claim, new: Claim) -> Action | None:
         had = old.verb in ("have", "get") and not old.role and old.words == set(new.role)
         had = had or (old.verb in ("have", "get") and key_of(new.name) in old.names)
         return "DELETE" if had or _same_owner(old, new) else "ADD"
+    lived_with = old.verb in ("have", "get", "share", "live") and not (old.role or old.name)
+    if new.verb == "move" and lived_with and old.words & {*new.role, key_of(new.name)}:
+        return "DELETE" if _SHARING & old.words else None  # "My flatmate moved out".
     if (
         new.attribute == "status"
         and role in lexicon.PARTNERS

@@ -9,6 +9,7 @@ from earmark.memory.left.dates import find_dates
 from earmark.memory.left.facts import lexicon
 from earmark.memory.left.facts.claims import Claim, Told, times
 from earmark.memory.left.facts.claims.claim import Terms
+from earmark.memory.left.facts.claims.signals import verb_chain
 from earmark.memory.left.facts.claims.terms import is_content, terms
 from earmark.memory.left.facts.reading.clauses import Clause, asserted_clauses
 from earmark.memory.left.facts.reading.repairs import repaired
@@ -61,6 +62,8 @@ class NewTime:
         if (self.own - self.doer - _OF_ANY_PLAN) & plan.mentions:
             others -= self.doer  # Whoever comes for the boiler, it is the boiler's service.
         is_named = bool(self.topic & plan.mentions)
+        if self.topic & plan.about:
+            others -= {"he", "she"}  # "The plumber texted, he'll be here at eleven".
         return not any(not word[0].isdigit() for word in others) and (just_said or is_named)
 
     def applied_to(self, plan: Told) -> Statement:
@@ -113,7 +116,7 @@ def new_time(utterance: Utterance, syntax: Syntax) -> NewTime | None:
 
 def _sets_a_time(clause: Clause) -> bool:
     """Unlike "I can't make Thursday" and "I went on Monday instead"."""
-    to_come = clause.tense != "past" or clause.verb.stem in _ARRANGING
+    to_come = clause.tense != "past" or verb_chain(clause.verb)[-1].stem in _ARRANGING
     return to_come and not clause.verb.child("neg")
 
 

@@ -120,11 +120,13 @@ def _tasted(claim: Claim) -> Terms:
 
 def _is_one_event(old: Claim, new: Claim) -> bool:
     before, now = _event(old), _event(new)
+    now = (new.about - lexicon.SCHEDULE_WORDS if new.rescheduled else None) or now
     return _one_holds_the_other(before, now) or bool(now and now <= old.mentions)
 
 
 def _event(claim: Claim) -> Terms:
     named = (claim.things | claim.about) or claim.words
+    named = named - claim.numbers if claim.clock else named  # "At four, not three".
     return named - lexicon.SCHEDULE_WORDS or named
 
 

@@ -6,10 +6,12 @@ from earmark.memory.left.facts import lexicon
 from earmark.memory.left.facts.claims import Claim
 from earmark.memory.left.facts.claims.claim import USUALLY_SINGLE, Terms
 from earmark.memory.left.facts.statements import Action
+from earmark.models.words import stems
 
 # "I moved to Rome in 2010" tells of the past, whatever was said this year about living in Oslo.
 _LONG_AGO = timedelta(days=500)
 _JUST_NOW = timedelta(days=14)
+_APPOINTING = stems("make promote become move switch retrain qualify hire take step train")
 
 
 def by_slot(old: Claim, new: Claim) -> Action | None:
@@ -36,26 +38,29 @@ def is_trade_and_workplace(old: Claim, new: Claim) -> bool:
 
 def _by_value(old: Claim, new: Claim, before: Terms, now: Terms) -> Action | None:
     if is_trade_and_workplace(old, new):
-        return "UPDATE" if new.signals_change or new.mode == "past" or new.verb == "get" else "ADD"
+        return "UPDATE" if new.is_news else "ADD"
     if new.slot == "home" and new.verb in ("have", "get") and new.mode == "state":
         return "UPDATE" if new.signals_change else "ADD"  # It may be a second home.
     if new.attribute == "post" and old.names & new.names and not now <= before:
         # A second role at one employer, unless something says that it changed.
-        return "UPDATE" if new.signals_change or new.mode == "past" else "ADD"
+        return "UPDATE" if new.is_news else "ADD"
     if now and now <= before:
         return "KEEP" if new.mode == "state" or old.mode == "past" else "ADD"
     more_exactly = before <= now or (
         new.slot == "home" and old.names & new.names and not new.changed
     )
-    if before and more_exactly and not (new.attribute == "job" and new.changed):
+    if (
+        before
+        and more_exactly
+        and not (new.attribute == "job" and new.changed and new.verb == "be")
+    ):
         return "ADD"
     if new.attribute in USUALLY_SINGLE:
-        if new.slot in ("car", "phone") and not (old.names and new.names):
+        if new.slot in ("car", "phone") and not (new.names and (old.names or new.changed)):
             return None  # "My car is red" does not say which car it is.
         return "UPDATE" if new.signals_change or old.verb == new.verb != "have" else "ADD"
     if (
-        new.signals_change
-        or new.mode == "past"
+        new.is_news
         or (new.slot, new.verb) == ("diet", "go")
         or new.verb in lexicon.RESCHEDULING | lexicon.BEGINNING
     ):
@@ -82,7 +87,7 @@ def _values(claim: Claim) -> Terms:
         return claim.words
     if claim.attribute in ("home", "employer", "school") and claim.names:
         return claim.names | claim.numbers
-    said = claim.words - {claim.verb} if claim.attribute == "job" else claim.things
+    said = claim.words - _APPOINTING if claim.attribute == "job" else claim.things
     return said - claim.about - lexicon.ATTRIBUTE_WORDS
 
 

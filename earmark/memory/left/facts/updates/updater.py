@@ -42,7 +42,8 @@ class Updater:
                     and self.meaning.narrows(earlier, later)
                 ):
                     return "ADD"
-                return action
+                respelled = action == "KEEP" and later.claim.replaces and later.text != earlier.text
+                return "UPDATE" if respelled and later.claim.names else action
         return self._at_a_guess(earlier, later) or self.meaning.decide(earlier, later)
 
     def _at_a_guess(self, earlier: Told, later: Told) -> Action | None:
@@ -52,8 +53,10 @@ class Updater:
             return None
         if (old.maybe and new.maybe) or any(c.maybe and len(c.things) > _PLAIN for c in (old, new)):
             return None
-        if new.maybe and not (new.signals_change or new.mode == "past" or new.ended):
+        if new.maybe and not (new.is_news or new.ended):
             return None
         action = rules.by_taste(old, new) or slots.by_slot(old, new)
-        closes = action in ("UPDATE", "DELETE") and self.meaning.exclude_each_other(earlier, later)
-        return action if closes else None
+        if action not in ("UPDATE", "DELETE"):
+            return None
+        starts_work = new.slot == "work" and new.verb in ("start", "join") and new.names
+        return action if starts_work or self.meaning.exclude_each_other(earlier, later) else None
