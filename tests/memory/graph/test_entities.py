@@ -50,9 +50,8 @@ async def test_a_role_a_name_and_a_near_miss_are_one_person(core, bank):
     assert {"Maia", "Mya", "sister"} == set(found["Maya"].aliases)
     assert not {"Maia", "Mya", "sister"} & found.keys()
     assert found["Lisbon"].id in found["Maya"].related
-    # "My sister is called Maya" may come first, and both are ahead of the five who live in Rome.
-    leading = (await bank.recall("u", "where does Maya live")).memories[:2]
-    (best,) = (memory for memory in leading if "Lisbon" in memory.text)
+    best = (await bank.recall("u", "where does Maya live")).memories[0]
+    assert "Lisbon" in best.text
     assert "Lisbon" in (await bank.ask("u", "Where does Maya live?")).answer
     assert (best.entities, best.schemas[0]) == (["Maya", "Lisbon"], "relationships")
     assert (await bank.ask("u", "What is my sister's job?")).answer == "Maia is a vet."
@@ -99,6 +98,12 @@ async def test_erasing_the_alias_parts_the_two_and_leaves_no_trace(core, bank, s
     record = b"".join(path.read_bytes() for path in settings.data.glob("earmark.db*")).lower()
     assert b"zenobia" not in record
     assert sound("Zenobia").encode() not in record
+
+
+async def test_an_introduction_leads_only_when_it_is_asked_for(bank):
+    await tell(bank, "My sister is called Maya.", "Maya is a dentist.")
+    for question, word in (("What does my sister do?", "dentist"), ("Who is my sister?", "called")):
+        assert word in (await bank.recall("u", question)).memories[0].text
 
 
 async def test_a_correction_moves_the_alias(core, bank):

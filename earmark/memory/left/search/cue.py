@@ -18,6 +18,7 @@ from earmark.models.embedder import Embedder
 # A recall's time is bounded however long the turn was, and a turn tends to end on its point.
 _MAX_CHARACTERS = 400
 _MAX_WORDS = 32
+_NAMING = "call name"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Cue:
     """The words by which it names speakers."""
     period: Period | None
     wants: Trait
+    introducing: list[int]
+    """The words of "my sister is called Maya", if the query asks something else about her."""
     wants_list: bool
     order: int
     """1 if it wants the latest of several, -1 if the first."""
@@ -67,6 +70,9 @@ def read(query: Query, route: Route, embedder: Embedder) -> Cue:
         for word in content_words(normalized(mention), code)
     }
     wants = Trait.DATED if phrases.wants_time.search(asked) else Trait(0)
+    introducing = []
+    if aliases and phrases.wants_detail.search(asked):
+        introducing = [*standing_for, *(word.stem for word in aliases), *_NAMING.split()]
     return Cue(
         owner=owner,
         vector=found.vector,
@@ -78,6 +84,7 @@ def read(query: Query, route: Route, embedder: Embedder) -> Cue:
         name_terms=[term(owner, word.stem) for word in names],
         period=period,
         wants=wants or (Trait.NAMED if phrases.wants_name.search(asked) else Trait(0)),
+        introducing=[term(owner, stem) for stem in introducing],
         wants_list=bool(phrases.wants_list.search(asked)),
         order=bool(phrases.wants_latest.search(asked)) - bool(phrases.wants_first.search(asked)),
         earlier=bool(phrases.earlier.search(asked)),

@@ -21,6 +21,8 @@ class Language:
     """A query about what the assistant said."""
     wants_time: re.Pattern[str]
     wants_name: re.Pattern[str]
+    wants_detail: re.Pattern[str]
+    """A query for something about a person other than who they are."""
     wants_list: re.Pattern[str]
     wants_latest: re.Pattern[str]
     wants_first: re.Pattern[str]
@@ -59,6 +61,8 @@ _LANGUAGES = {
         r"|\b(?:what|which) (?:year|month|week|day|date|time)\b",
         wants_name=r"^\W*(?:where|who|which)\b|\b(?:names?|named|called|titles?|cit(?:y|ies)"
         r"|countr(?:y|ies)|states?|places?|books?|movies?|films?|games?|bands?|brands?)\b",
+        wants_detail=r"^(?!.*\b(?:who|names?|named|call(?:ed)?|related)\b)"
+        r".*\b(?:what|when|where|which|why|how)\b",
         wants_list=rf"^\W*(?:what|which) (?:\w+ ){{0,3}}\w+[^\Ws]s {_AUXILIARY}\b"
         r"|^\W*(?:what|where|who) (?:are|has|have)\b|\b(?:how many|both|all|list)\b",
         wants_latest=r"\b(?:latest|most recent(?:ly)?|newest"

@@ -34,6 +34,8 @@ _SAME_WORD = np.float32(0.7)
 _NO_MATCH = 0.15
 # What is left of the score of a mere question, or of words of the assistant's not asked for.
 _NOT_TOLD = 0.6
+# Likewise of "my sister is called Maya", which is near to every question about her.
+_INTRODUCTION = 0.65
 _SPOKEN_OF = 1.5
 _PLANNED_WITHIN_DAYS = 2
 # "The latest" and "the first" choose among memories that score within this of the best.
@@ -53,6 +55,9 @@ def rank(cue: Cue, pool: Pool) -> list[Scored]:
     table = Table(pool)
     found = signals(cue, pool, table)
     scores = found["told"] * sum(weight * found[name] for name, weight in WEIGHTS.items())
+    if cue.introducing:
+        says_more = table.best(~np.isin(table.terms, cue.introducing))
+        scores = scores * np.where(says_more, 1, _INTRODUCTION)
     if cue.order:
         scores = _in_time_order(cue, table, scores)
     scored = list(map(Scored, pool.entries, scores.tolist(), found["meaning"].tolist()))
