@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
 
 from earmark.clock import Clock, system_clock
 from earmark.datafolder import owned
@@ -216,7 +215,7 @@ async def open_core(
         feelings: TurnStep = feeling_step.FeelingStep(db, second, attributor, llm)
         if llm is None:
             feelings = stack.enter_context(closing(Ahead(db, feelings.prepare, calm)))
-            drafts = Ahead(db, partial(third.run, drawing.draft), calm)
+            drafts = Ahead(db, lambda turn, who: third.run(drawing.draft, turn, who), calm)
             drawing.drafts = stack.enter_context(closing(drafts))
         turn_steps: dict[str, TurnStep] = {
             introductions.STEP: introductions.IntroductionStep(models.syntax, background),

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from earmark.errors import Unavailable
@@ -17,14 +18,16 @@ from earmark.models.recent import Recent
 from earmark.models.runtime import open_session
 
 MAX_TOKENS = minilm.MAX_TOKENS
-_CACHED_TEXTS = 512
+# The index reads a batch of turns before the background steps do, and this holds them till then.
+# It comes to 25 MB for MiniLM.
+_CACHED_TOKENS = 32_000
 _ONNX_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "model.onnx")
 _SAFETENSORS = "model.safetensors"
 
 
 @dataclass(frozen=True)
 class Embedding:
-    """Shared through a cache, so its arrays are read-only."""
+    """`vector` is shared through a cache, and read-only."""
 
     vector: Floats
     """The mean of `states`, at unit length."""
@@ -32,6 +35,12 @@ class Embedding:
     """(tokens, dimension), with the model's start and end tokens first and last."""
     spans: Sequence[tuple[int, int]]
     """Where each token stands in the text."""
+
+
+class _Kept(NamedTuple):
+    vector: Floats
+    states: NDArray[np.float16]
+    spans: Sequence[tuple[int, int]]
 
 
 class Embedder(Protocol):
@@ -57,11 +66,12 @@ class TransformerEmbedder:
         self.name = name
         self._tokenizer = tokenizer
         self._run = run
-        self._recent: Recent[Embedding] = Recent(_CACHED_TEXTS)
+        self._recent: Recent[_Kept] = Recent(_CACHED_TOKENS, lambda kept: len(kept.states))
         self.dimension = len(self.encode("warm up").vector)
 
     def encode(self, text: str) -> Embedding:
-        return self._recent.get(text, lambda: self._compute(text))
+        kept = self._recent.get(text, lambda: self._compute(text))
+        return Embedding(kept.vector, kept.states.astype(np.float32), kept.spans)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         # One text a run: int8 scales are taken over the whole batch, and on a CPU padding costs
@@ -69,13 +79,13 @@ class TransformerEmbedder:
         vectors = [self.encode(text).vector for text in texts]
         return np.array(vectors, np.float32).reshape(len(texts), self.dimension)
 
-    def _compute(self, text: str) -> Embedding:
+    def _compute(self, text: str) -> _Kept:
         encoding = self._tokenizer.encode(text)
         states = self._run(encoding)
         vector = states.mean(axis=0)
         vector /= np.linalg.norm(vector)
-        states.flags.writeable = vector.flags.writeable = False
-        return Embedding(vector, states, encoding.offsets)
+        vector.flags.writeable = False
+        return _Kept(vector, states.astype(np.float16), encoding.offsets)
 
 
 def load_embedder(name: str, cache: ModelCache) -> Embedder:

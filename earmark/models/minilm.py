@@ -20,7 +20,7 @@ MAX_TOKENS = 256
 _WEIGHTS = "onnx/model_quantized.onnx"
 # The shipped heads were trained on this layer of this model, so it is not a setting.
 _MIDDLE = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
-_CACHED_TEXTS = 128
+_CACHED_TOKENS = 2_000
 
 
 class MiniLM:
@@ -31,7 +31,7 @@ class MiniLM:
         self.tokenizer = load_tokenizer(folder, MAX_TOKENS)
         self._lower = open_session(folder / "lower.onnx")
         self._upper = open_session(folder / "upper.onnx")
-        self._recent: Recent[Floats] = Recent(_CACHED_TEXTS)
+        self._recent: Recent[Floats] = Recent(_CACHED_TOKENS, len)
 
     def lower(self, ids: Sequence[int]) -> Floats:
         return self._recent.get(" ".join(map(str, ids)), lambda: self._run_lower(ids))

@@ -10,9 +10,10 @@ Result = TypeVar("Result")
 
 
 class Recent(Generic[Result]):
-    """Safe to share between threads."""
+    """Keeps results up to a total of `room`, by `size`. Safe to share between threads."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, room: int, size: Callable[[Result], int] = lambda _: 1) -> None:
+        self._room = room
         self._size = size
         self._results: OrderedDict[bytes, Result] = OrderedDict()
         self._lock = Lock()
@@ -26,7 +27,9 @@ class Recent(Generic[Result]):
                 return self._results[key]
         result = compute()
         with self._lock:
-            self._results[key] = result
-            if len(self._results) > self._size:
-                self._results.popitem(last=False)
+            if key not in self._results:
+                self._results[key] = result
+                self._room -= self._size(result)
+            while self._room < 0:
+                self._room += self._size(self._results.popitem(last=False)[1])
         return result

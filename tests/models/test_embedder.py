@@ -45,7 +45,7 @@ def test_tokens_point_into_the_text_and_are_computed_once(embedder):
     embedding = embedder.encode(SISTER)
     assert [SISTER[start:end] for start, end in embedding.spans[1:-1]] == SISTER.split()
     assert embedding.states.shape == (7, embedder.dimension)
-    assert embedder.encode(SISTER) is embedding
+    assert embedder.encode(SISTER).vector is embedding.vector
 
 
 @pytest.mark.models

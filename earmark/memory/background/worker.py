@@ -44,6 +44,7 @@ class Worker:
         self._unclaimed: dict[str, int] = {}
         self._slots = asyncio.Semaphore(_USERS_AT_ONCE)
         self._draining: dict[str, asyncio.Task[None]] = {}
+        self._running: dict[str, int] = {}
         self._woken: set[str] = set()
         self._progress = asyncio.Event()
         self._stopped = False
@@ -99,6 +100,9 @@ class Worker:
                 cause = draining.exception() if draining and not draining.cancelled() else None
                 raise Unavailable(f"Stored, but background work has stopped: {cause or 'closing'}")
             await progress.wait()
+            # Under a backlog, to look at the queue after every job would slow the work down.
+            while self._running.get(user, last) < last:
+                await self._progress.wait()
         for failed in await asyncio.to_thread(failures):
             raise Unavailable(
                 f"Stored, but the background step '{failed.step}' failed and will be tried "
@@ -143,12 +147,15 @@ class Worker:
                 if ran >= _JOBS_BETWEEN_INDEXING and indexing.done():
                     indexing.result()
                     indexing, ran = asyncio.ensure_future(self._index(user)), 0
+                self._running[user] = job.key
                 if await self._run(job):
                     ran += 1
                 else:
                     await asyncio.sleep(_OTHERS_POLL_S)
                 self._announce()
         finally:
+            self._running.pop(user, None)
+            self._announce()
             await indexing
 
     async def _run(self, job: Job) -> bool:
