@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from earmark.memory.answering import grammar, head, signals
 from earmark.memory.answering.kinds import Kinds
-from earmark.memory.answering.languages import asks
+from earmark.memory.answering.languages import asks, has_every_word
 from earmark.memory.answering.passages import Passage, passages
 from earmark.memory.answering.people import Cast
 from earmark.memory.answering.question import Question, read_question
@@ -208,7 +208,10 @@ def closest(query: Query, hits: Sequence[Hit]) -> Hit | None:
         and not asks(hit.memory.text, query.profile.language)
     )
     best = next(told, None)
-    return best if best and best.similarity >= _FOREIGN_ENOUGH else None
+    if best is None or best.similarity >= _FOREIGN_ENOUGH:
+        return best
+    # A statement that says more than was asked lies further off, but has the question's words.
+    return best if has_every_word(best.memory.text, query.text, query.profile.language) else None
 
 
 def _on_topic(question: Question, passage: Passage) -> bool:

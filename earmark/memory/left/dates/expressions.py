@@ -38,6 +38,7 @@ _RECURRING_BEFORE = re.compile(r"\b(every|each|any|on an?)( other| single| secon
 _RECURRING_AFTER = re.compile(
     r" ?(of )?(every|each) (week|month|year)| of the month| \w+ings\b| nights"
 )
+_RULED_OUT = re.compile(r"\b(not|instead of|can'?t (do|make|make it))( on)? $")
 _PAST = re.compile(
     r"\b(did|didn't|was|were|had|went|saw|met|took|made|came|left|ran|fell|bought|ate|said|told"
     r"|(?<!ve )(?<!'s )(?<!has )got|lost|won|began|ago|since"
@@ -294,5 +295,5 @@ def event_date(text: str, today: date, tense: Lean | None = None) -> date | None
         before = text[: mention.start]
         if moved and before.endswith((" to ", " until ", " till ", " for ")):
             return mention.period.day
-    wanted = (m for m in mentions if not re.search(r"\b(not|instead of)( on)? $", text[: m.start]))
+    wanted = (m for m in mentions if not _RULED_OUT.search(text[: m.start]))
     return next(wanted, mentions[0]).period.day

@@ -41,6 +41,7 @@ MEMBERS = {
     "child": stems("son daughter baby"),
     "pregnant": stems("baby boy girl son daughter twins birth"),
     "student": stems("graduate"),
+    "live": stems("move"),
 }
 
 # Spellings and near-synonyms that name one thing.

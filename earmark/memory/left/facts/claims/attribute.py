@@ -28,7 +28,10 @@ _NO_HOME = stems("team department desk office class group project")
 
 def chosen(probabilities: dict[str, float], root: Word) -> str:
     """The head's label, unless the grammar rules it out."""
-    label = _likeliest(probabilities)
+    return _checked(_likeliest(probabilities), root)
+
+
+def _checked(label: str, root: Word) -> str:
     said = {word.stem for word in root.subtree()}
     if (root.stem == "let" and "go" in said) or (label in WORK and {"last", "day"} <= said):
         return "jobless"
@@ -65,13 +68,13 @@ def chosen(probabilities: dict[str, float], root: Word) -> str:
     return "other" if label == "home" and (moves_another or said & _NO_HOME) else label
 
 
-def second_choice(probabilities: dict[str, float], label: str) -> str:
+def second_choice(probabilities: dict[str, float], label: str, root: Word) -> str:
     """What a statement may set after all, if other evidence points the same way."""
     if label != "other" or _likeliest(probabilities) != "other":
         return ""
     lasting = {name: p for name, p in probabilities.items() if slot_of(name) or name in TASTES}
     best = max(lasting, key=lasting.__getitem__)
-    return best if lasting[best] >= _POSSIBLE else ""
+    return best if lasting[best] >= _POSSIBLE and _checked(best, root) != "other" else ""
 
 
 def _is_no_job(root: Word, said: set[str]) -> bool:

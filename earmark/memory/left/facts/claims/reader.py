@@ -44,6 +44,7 @@ class ClaimReader:
         switches = any(word.stem in lexicon.REPLACING and word.pos != "NOUN" for word in words)
         switches = switches or (moves and any(word.lower == "over" for word in root.children))
         timed = bool(when) or any(word.kind == "time" and word.dep == "pobj" for word in words)
+        once_more = bool(when) and not moves and _holds_any(words, frozenset({"again on"}))
         put_off = signals.is_put_off(words)
         other_time = any(signals.rules_out_a_time(word, verbs) for word in words)
         altered = root.stem in lexicon.ALTERING or _goes_up_or_down(root)
@@ -56,7 +57,7 @@ class ClaimReader:
             verb=verbs[-1].stem,
             denied_at=_denied_at(root),
             attribute=label,
-            maybe=attribute.second_choice(probabilities, label),
+            maybe=attribute.second_choice(probabilities, label, root),
             words=terms(said),
             things=terms(filter(is_thing, said)),
             core=terms(filter(is_thing, signals.core(verbs, said))),
@@ -73,7 +74,7 @@ class ClaimReader:
             unable=any(word.lower in ("ca", "can") for word in root.having("aux")),
             began=signals.has_begun(root),
             ended=signals.has_ended(verbs) and not (retimed and when),
-            adds=_holds_any(words, lexicon.ADDING),
+            adds=once_more or _holds_any(words, lexicon.ADDING),
             changed=statement.contrasts or altered or _holds_any(words, lexicon.CHANGED),
             replaces=statement.corrects or switches or bool(dropped) or other_time,
             rescheduled=put_off

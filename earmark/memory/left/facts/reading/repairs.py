@@ -106,7 +106,8 @@ def _mend(before: list[Word], edit: list[Word], after: list[Word]) -> list[Word]
 
 def _restart(before: list[Word], after: list[Word]) -> int:
     """How far back the speaker went to say a phrase again, or 0."""
-    numbered = [word.pos for word in after[:2]] == ["NOUN", "NUM"]  # "Room 12, sorry, room 21".
+    # "Room 12, sorry, room 21".
+    numbered = [word.pos for word in after[:2]] in (["NOUN", "NUM"], ["ADJ", "NUM"])
     length = 1 if after[0].pos == "ADP" or numbered else 2
     opening = [word.stem for word in after[:length]]
     for back in range(length, min(len(before), _LOOK_BACK) + 1):

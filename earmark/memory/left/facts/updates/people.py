@@ -36,6 +36,14 @@ def by_change_of_post(old: Claim, new: Claim) -> Action | None:
     return "UPDATE" if takes_another and new.things - new.names == {role} else None
 
 
+def by_household(old: Claim, new: Claim) -> Action | None:
+    """Moving in with someone ends living with someone else."""
+    companies = [claim.things and claim.things <= lexicon.PEOPLE for claim in (old, new)]
+    moved_in = (old.verb, new.verb) == ("live", "move") and new.located and new.mode != "future"
+    other = all(companies) and old.things != new.things and _same_owner(old, new)
+    return "UPDATE" if moved_in and other and not (new.negated or new.about) else None
+
+
 def by_parting(old: Claim, new: Claim) -> Action | None:
     """A death or a break-up closes what was said of that one's part in the present."""
     if old.mode == "past" or old.ended or not new.ended:

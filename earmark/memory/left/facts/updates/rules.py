@@ -7,6 +7,7 @@ from earmark.memory.left.facts.statements import Action
 from earmark.models.words import stems
 
 _FAVOURITE = "favourit"
+_FELT = stems("like love enjoy hate")
 _WITH_ONE = stems("go use shop bank")
 
 
@@ -16,6 +17,8 @@ def by_taste(old: Claim, new: Claim) -> Action | None:
     before, now = _tasted(old), _tasted(new)
     if not before or not now or _FAVOURITE in before & now or old.verb == new.verb == "prefer":
         return None
+    if new.mode == "past" and new.verb in _FELT and not (new.ended or new.began or new.changed):
+        return "ADD"  # "I didn't like the film" tells of one film.
     if old.attribute != new.attribute or (new.ended and new.attribute == "likes"):
         # Hating mushrooms ends loving mushroom soup. Hating smooth jazz leaves jazz alone.
         return "UPDATE" if now <= before else "ADD"

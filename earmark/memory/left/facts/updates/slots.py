@@ -44,6 +44,8 @@ def _by_value(old: Claim, new: Claim, before: Terms, now: Terms) -> Action | Non
     if new.attribute == "post" and old.names & new.names and not now <= before:
         # A second role at one employer, unless something says that it changed.
         return "UPDATE" if new.is_news else "ADD"
+    if now and now < before and new.attribute == old.attribute == "job" and new.changed:
+        return "UPDATE"  # A teaching assistant is a teacher now.
     if now and now <= before:
         return "KEEP" if new.mode == "state" or old.mode == "past" else "ADD"
     more_exactly = before <= now or (

@@ -12,6 +12,7 @@ _PLAIN = 3
 _RULES = (
     people.by_introduction,
     people.by_change_of_post,
+    people.by_household,
     people.by_parting,
     people.by_owner,
     rules.by_taste,
