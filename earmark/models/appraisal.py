@@ -62,7 +62,7 @@ class Features:
 
     def __init__(self, encoder: Encoder, word_emotion: WordEmotion) -> None:
         self._encoder = encoder
-        self._word_emotion = word_emotion
+        self.word_emotion = word_emotion
 
     def __call__(self, clause: Sequence[Word]) -> tuple[Floats, Floats]:
         """A vector for the clause, and a row for each of its words."""
@@ -72,7 +72,7 @@ class Features:
         places = [encoding.char_to_token(end - 1) for end in ends]
         of_words = np.array([states[at] if at else np.zeros_like(states[0]) for at in places])
         asked = states[[at for at, part in enumerate(encoding.sequence_ids) if part == 1]]
-        felt = _reading(self._word_emotion.read(text))
+        felt = _reading(self.word_emotion.read(text))
         whole = np.concatenate([states[0], of_words.mean(axis=0), asked.mean(axis=0), felt])
         grammar = np.array([_grammar(word, clause) for word in clause])
         return whole.astype(np.float32), np.hstack([of_words, grammar]).astype(np.float32)
@@ -91,7 +91,12 @@ class AppraisalHead:
         self._signs = np.sign([VALENCES[label] for label in self._labels])
 
     def may_feel(self, clause: Sequence[Word]) -> bool:
-        return bool(self._linear("screen", at_a_glance(clause, self._embedder))[0] > 0)
+        # The screen learnt from whole sentences, and from fewer ways to feel than the quick head.
+        return (
+            _subject(clause) is None
+            or bool(self._linear("screen", at_a_glance(clause, self._embedder))[0] > 0)
+            or FEELINGS[self._features.word_emotion.read(written(clause)[0]).label][0] != 0
+        )
 
     def appraise(self, clause: Sequence[Word], sure: float) -> Appraisal:
         whole, words = self._features(clause)
@@ -132,8 +137,12 @@ def _reading(feeling: Feeling) -> list[float]:
     return [max(feeling.valence, 0), min(feeling.valence, 0), *named]
 
 
+def _subject(clause: Sequence[Word]) -> Word | None:
+    return next((each for each in clause if each.dep.startswith(("nsubj", "csubj"))), None)
+
+
 def _is_of_speaker(clause: Sequence[Word]) -> bool:
-    subject = next((each for each in clause if each.dep.startswith(("nsubj", "csubj"))), None)
+    subject = _subject(clause)
     return subject is None or subject.lower in _FIRST_PERSON
 
 
