@@ -60,7 +60,9 @@ class LiveWhisper:
             return whisper.transcribe(self._model, audio, language, names, beam_size=1)
         states = self._spliced(audio, window)
         most = 8 + len(audio) * _TOKENS_PER_S.get(language, _TOKENS_PER_S_ELSEWHERE) // RATE
-        return whisper.with_hints(names, lambda hint: self._decode(states, language, hint, most))
+        return whisper.with_hints(
+            names, language, lambda hint: self._decode(states, language, hint, most)
+        )
 
     def _spliced(self, audio: Audio, window: int) -> ctranslate2.StorageView:
         states = self._encode(audio, window - window % _SAMPLES_PER_STATE)

@@ -70,14 +70,16 @@ def transcribe(
         )
         return join_phrases([tidy(segment.text) for segment in segments], language)
 
-    return with_hints(names, run)
+    return with_hints(names, language, run)
 
 
-def with_hints(names: Sequence[str], run: Callable[[str | None], str]) -> str:
+def with_hints(names: Sequence[str], language: str, run: Callable[[str | None], str]) -> str:
     """Tell the model which names to expect, without letting it recite them over noise."""
     if not names:
         return run(None)
-    hint = f"We talked about {', '.join(names)}."
+    listed = ", ".join(names)
+    # English words would draw the transcript of another language towards English.
+    hint = f"We talked about {listed}." if language == "en" else f"{listed}."
     text = run(hint)
     hinted = set(bare_words(hint))
     words = bare_words(text)
