@@ -47,6 +47,7 @@ CASES = [
     Case("both", "person", "I live in Turin.", "My brother moved to Oslo."),
     Case("both", "history", "I live in Oslo.", "I moved to London in 2010."),
     Case("both", "plan", "I work at Acme.", "I'm thinking about quitting my job."),
+    Case("both", "noun", "The audit with Hana was boring.", "The report with Hana was boring."),
     Case("same", "paraphrase", "I'm allergic to peanuts.", "I have a peanut allergy."),
     Case("nothing", "small talk", "I love jazz.", "I'm just kidding."),
 ]

@@ -115,6 +115,9 @@ class Meaning:
 
 
 def _may_repeat(old: Claim, new: Claim) -> bool:
+    # The model finds that "the audit was boring" entails "the report was boring".
+    if old.verb == new.verb and old.things - new.things and new.things - old.things:
+        return False
     particulars = [(c.names, c.numbers, c.day, c.clock, c.mode, c.stopped) for c in (old, new)]
     return particulars[0] == particulars[1] and bool(old.words & new.words) and not new.replaces
 
