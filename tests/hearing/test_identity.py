@@ -67,6 +67,29 @@ def test_a_shout_by_one_of_the_household_makes_no_new_speaker():
     assert who(like(0.65, tone=SHOUT, seconds=20), **known) is None
 
 
+def test_a_shout_that_sounds_more_like_someone_else_is_still_a_shout():
+    known = {
+        "user": KnownVoice(prints=(SECOND,), baseline=Baseline((SHOUT,) * 5)),
+        "dana": KnownVoice(prints=(FIRST,), baseline=USUAL),
+    }
+    verdict = identify(like(0.55, 0.62, tone=SHOUT, seconds=3), known, LIKENESS)
+    assert (verdict.speaker, verdict.like) == ("unknown", "dana")
+    assert who(like(0.55, 0.5, tone=Tone(10, 0, -35), seconds=3), **known) is None
+
+
+@pytest.mark.parametrize(("score", "speaker"), [(0.8, "dana"), (0.72, "unknown"), (0.6, None)])
+def test_a_sound_behind_a_known_voice_makes_no_new_speaker(score, speaker):
+    known = {"user": KnownVoice(prints=(SECOND,)), "dana": KnownVoice(prints=(FIRST,))}
+    assert who(like(score, noisy=True), **known) == speaker
+    assert who(like(score), **known) is None
+
+
+def test_a_housemates_whisper_is_not_the_owners():
+    known = {"user": KnownVoice(prints=(SECOND,)), "dana": KnownVoice(prints=(FIRST,))}
+    assert who(like(0.75, 0.5, tone=None, whispered=True), **known) == "unknown"
+    assert who(like(0.5, 0.75, tone=None, whispered=True), **known) == "user"
+
+
 def test_unknown_rather_than_a_guess():
     both = {"user": KnownVoice(here=FIRST), "guest": KnownVoice(here=SECOND)}
     assert who(like(0.68, 0.67, seconds=1), **both) == "unknown"

@@ -13,7 +13,7 @@ _SETTLED_TURNS = 3
 _AT_REST = 35
 """The percentile that stands for calm: feeling raises a voice far more often than it lowers it."""
 _LIVELY = 70
-_COMMON_RATE = 4.6
+_COMMON_RATE, _OWN_RATE_AFTER = 4.6, 6
 _SHOUT = Tone(pitch=10, effort=6, level=14)
 _DULLEST = -3
 """A raised voice may be this many decibels duller than usual, and still count a little."""
@@ -39,8 +39,8 @@ class Baseline:
 
     @property
     def rate(self) -> float:
-        """What is common counts as two turns, so that one hurried turn sets no standard."""
-        return median([*self.rates, _COMMON_RATE, _COMMON_RATE])
+        """At first what is common counts as two turns, so that a hurried one sets no standard."""
+        return median([*self.rates, *[_COMMON_RATE] * 2 * (len(self.rates) < _OWN_RATE_AFTER)])
 
     @property
     def settled(self) -> bool:

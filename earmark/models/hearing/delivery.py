@@ -9,11 +9,11 @@ from earmark.models.hearing.prosody import Prosody, Tone
 # Each limit lies just outside the read speech of the tuning speakers (`earmark bench hearing`).
 _WHISPER_VOICED = 0.15
 _WHISPER_S = 0.6
-_SHOUT_RISE, _SHOUT_FOR_ANYONE = (4.5, 4, 12), (15, -8, 10.5)
+_SHOUT_RISE, _SHOUT_FOR_ANYONE = (4.5, 3.5, 11), (15, -8, 10.5)
 """The least pitch in semitones, the least effort in decibels, and the least of their sum."""
 _OVER_LIVELY_SEMITONES = 2.5
-_FAST, _SLOW = 1.3, 0.72
-_FAST_FOR_ANYONE = 1.37
+_FAST, _SLOW = 1.33, 0.73
+_FAST_FOR_ANYONE, _RATES_TO_KNOW = 1.43, 4
 _FEWEST_SYLLABLES = 6
 _FASTEST = 12
 """Nobody says more syllables in a second, so part of such a turn went unheard."""
@@ -24,7 +24,11 @@ _SILENT_SHARE = {2: 0.42, 3: 0.33}
 _SYLLABLE = re.compile(r"[\u3040-\u9fff\uac00-\ud7af\d]|[aeiouyøæαεηιουωаеиоуыэюяіє]+")
 _ENGLISH_SILENT_E = re.compile(
     r"[aeiouy](?:[^aeiouy\W]*[^aeiouyl\W]|l)e\b|[aeiouy]\w*[^aeiouytd\W]ed\b"
+    r"|[aeiouy][^aeiouyscgxz\W]es\b|[aeiouy][^aeiouy\W]e(?=ly|ment|ful|less|thing|times|body)"
 )
+# Syllables that the count of vowels misses: "go-ing", "rad-i-o", "sev-en". A sign is "dol-lars".
+_ENGLISH_UNWRITTEN = re.compile(r"[aeiouy]ing\b|[^cgstln\W]i[ao]|7|[^\d.,]\d(?=00\b)")
+_SIGNS = re.compile(r"[$€%]")
 
 
 def speaking_rate(prosody: Prosody, text: str, language: str) -> float | None:
@@ -33,6 +37,7 @@ def speaking_rate(prosody: Prosody, text: str, language: str) -> float | None:
     plain = unicodedata.normalize("NFC", "".join(c for c in plain if not unicodedata.combining(c)))
     syllables = len(_SYLLABLE.findall(plain))
     if language == "en":
+        syllables += len(_ENGLISH_UNWRITTEN.findall(plain)) + 2 * len(_SIGNS.findall(plain))
         syllables -= len(_ENGLISH_SILENT_E.findall(plain))
     if syllables < _FEWEST_SYLLABLES or syllables > _FASTEST * prosody.speaking_s:
         return None
@@ -46,13 +51,15 @@ def is_whispered(prosody: Prosody) -> bool:
 def delivery(prosody: Prosody, rate: float | None, baseline: Baseline) -> list[str]:
     pauses = prosody.pauses_s
     silent_share = _SILENT_SHARE.get(min(len(pauses), 3))
-    fast = _FAST if len(baseline.rates) > 1 else _FAST_FOR_ANYONE
+    fast = _FAST if len(baseline.rates) >= _RATES_TO_KNOW else _FAST_FOR_ANYONE
+    halting = silent_share and sum(pauses) >= silent_share * prosody.span_s
     heard = {
         "whispering": is_whispered(prosody),
         "shouting": prosody.tone and is_shouted(prosody.tone, baseline),
         "fast_speech": rate and rate >= fast * baseline.rate,
-        "slow_speech": rate and rate <= _SLOW * baseline.rate,
-        "pause_heavy": silent_share and sum(pauses) >= silent_share * prosody.span_s,
+        # A word before a pause is drawn out at any pace.
+        "slow_speech": rate and rate <= _SLOW * baseline.rate and not halting,
+        "pause_heavy": halting,
     }
     return [style for style, present in heard.items() if present]
 

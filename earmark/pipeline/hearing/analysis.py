@@ -36,6 +36,10 @@ class Analysis:
     sounds: list[Sounds]
     """From each tagger, for each block."""
 
+    @property
+    def noisy(self) -> bool:
+        return any(block.background is not None for block in self.sounds)
+
     def before_gain(self, gain: float) -> "Analysis":
         """A calm turn is a quiet one, which raising it for the other models would hide."""
         if (tone := self.prosody.tone) is None:

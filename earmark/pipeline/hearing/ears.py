@@ -121,8 +121,9 @@ class _Conversation:
         embedder = self.ears.models.speakers
         voice = voice_in(np.concatenate([each.speech for each, _ in turns]), embedder)
         longest = max((each for each, _ in turns), key=lambda each: len(each.speech)).prosody
+        noisy = all(each.noisy for each, _ in turns)
         name = next(filter(None, (self.name_in(text) for _, text in turns)), None)
-        sample = Sample(voice, longest.tone, is_whispered(longest), name)
+        sample = Sample(voice, longest.tone, is_whispered(longest), name, noisy)
         verdict = identify(sample, self.company().voices, embedder.likeness, others)
         if verdict.speaker == UNKNOWN:
             return UNKNOWN
@@ -206,8 +207,8 @@ class _TurnEar:
     def _wordless(self, clip: Clip) -> _Wordless:
         if self._ready is None or self._ready.frames != len(clip.speech):
             analysis, company = self.analyser.analyse(clip), self.conversation.company()
-            prosody = analysis.prosody
-            sample = Sample(self.analyser.voice(clip), prosody.tone, is_whispered(prosody))
+            voice, prosody = self.analyser.voice(clip), analysis.prosody
+            sample = Sample(voice, prosody.tone, is_whispered(prosody), noisy=analysis.noisy)
             verdict = self._identify(sample, company)
             manner = self.conversation.manner(analysis, verdict.like or verdict.speaker, company)
             self._ready = _Wordless(len(clip.speech), analysis, company, sample, verdict, manner)

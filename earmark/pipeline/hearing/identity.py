@@ -20,6 +20,10 @@ _LONG_S = 3.0
 _MARGIN = 0.05
 _ALTERED = 0.35
 _LONGEST_SHOUT_S = 6.0
+_PLAIN_SHOUT, _PLAIN_SHOUT_DB, _PLAIN_SHOUT_LOSS = 0.45, 7, 0.1
+"""How far a voice is plainly raised, and how far under `Likeness.altered` it may then score."""
+_NOISE_LOSS, _MOST_NOISE_LOSS = 0.1, 0.2
+"""What a sound 10 dB under the speech often takes from a person's own score, and nearly at most."""
 _SAME_NAME = 0.6
 
 
@@ -30,6 +34,7 @@ class Sample:
     whispered: bool = False
     name: str | None = None
     """The name that the speaker gave."""
+    noisy: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,13 +104,19 @@ def identify(
     expected = [match for match in possible if match.known.here] or [
         match for match in possible if match.speaker == DEFAULT
     ]
+    if expected and (verdict := _likeliest(expected, possible, voice)):
+        return verdict
+    if sample.whispered and possible:
+        return Verdict(UNKNOWN, like=possible[0].speaker)
     if expected:
-        return _likeliest(expected, possible, voice)
+        return Verdict(UNKNOWN, like=_shouter(sample, voice, matches, likeness))
     if not here and _may_be_default(sample, voice, known[DEFAULT]):
         return Verdict(DEFAULT, typical=long_enough or not (possible or sample.whispered))
     if shouter := _shouter(sample, voice, matches, likeness):
         # A shout proves neither whose voice it is nor that the voice is new.
         return Verdict(UNKNOWN, like=shouter)
+    if masked := _masked(sample, matches, likeness):
+        return masked
     almost_known = any(match.score >= likeness.known - _MARGIN for match in possible)
     if sample.name or (long_enough and not almost_known):
         return Verdict(None, typical=True)
@@ -139,14 +150,33 @@ def _alteration(sample: Sample, known: KnownVoice) -> float:
 
 def _shouter(sample: Sample, voice: Voice, matches: list[_Match], likeness: Likeness) -> str | None:
     """The closest voice, if this would be a shout from them."""
-    if not matches or sample.name or voice.seconds > _LONGEST_SHOUT_S:
+    if sample.tone is None or sample.name or voice.seconds > _LONGEST_SHOUT_S:
         return None
-    best, tone = matches[0], sample.tone
-    baseline = best.known.baseline
-    if tone is None or baseline.tone is None or best.score < likeness.altered:
+    # A shout scores low against everyone. A high score is somebody else's ordinary voice.
+    odd = all(match.score < likeness.known - _NOISE_LOSS for match in matches)
+    for match in matches:
+        baseline = match.known.baseline
+        if baseline.tone is None or match.score < likeness.altered - _PLAIN_SHOUT_LOSS:
+            continue
+        rise, shouted = sample.tone.above(baseline.tone), is_shouted(sample.tone, baseline)
+        near = match is matches[0] and match.score >= likeness.altered
+        # A stranger may be higher and brighter, but is seldom much louder as well.
+        plain = odd and raising(rise) >= _PLAIN_SHOUT and rise.level >= _PLAIN_SHOUT_DB
+        if raising(rise) >= _ALTERED and near + plain + shouted >= 2:
+            return match.speaker
+    return None
+
+
+def _masked(sample: Sample, matches: list[_Match], likeness: Likeness) -> Verdict | None:
+    """A sound behind a known voice must not make a new speaker of it."""
+    if not (sample.noisy and matches) or sample.name:
         return None
-    shouted = raising(tone.above(baseline.tone)) >= _ALTERED and is_shouted(tone, baseline)
-    return best.speaker if shouted else None
+    best = matches[0]
+    ahead = len(matches) == 1 or best.score - matches[1].score >= 2 * _MARGIN
+    if ahead and best.score >= likeness.known - _NOISE_LOSS:
+        return Verdict(best.speaker)
+    near = best.score >= likeness.known - _MOST_NOISE_LOSS
+    return Verdict(UNKNOWN, like=best.speaker) if near else None
 
 
 def _is_clear(matches: list[_Match], likeness: Likeness) -> bool:
@@ -167,12 +197,14 @@ def _is_ruled_out(match: _Match, likeness: Likeness) -> bool:
     return match.score < apart - match.alteration * max(apart - likeness.altered, 0)
 
 
-def _likeliest(expected: list[_Match], possible: list[_Match], voice: Voice) -> Verdict:
+def _likeliest(expected: list[_Match], possible: list[_Match], voice: Voice) -> Verdict | None:
     best = expected[0]
     tied = len(expected) > 1 and best.score - expected[1].score < _MARGIN
     outscored = voice.seconds >= _TOO_SHORT_S and possible[0].score - best.score >= _MARGIN
-    if tied or outscored:
-        return Verdict(UNKNOWN)
+    # A whisper or a shout that opens a conversation is the owner's only if it is most like them.
+    rivalled = best.altered and not best.known.here and best is not possible[0]
+    if tied or outscored or rivalled:
+        return None
     # A voice that is barely known here, as on a new microphone, has to start somewhere.
     barely_known = best.known.here is None or best.known.here.seconds < _LONG_S
     # But a short guess against a print would make a stranger's later turns match the owner.
