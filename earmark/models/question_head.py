@@ -1,68 +1,46 @@
 """Reads a question about past turns: what it wants, its operation, and the part each word plays.
 
-Two layers on the states that the parser reads. training/questions/train.py trains them.
+A recurrent layer on the states that the parser reads. training/questions/train.py trains it.
 """
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from earmark.models.arrays import Floats, softmax
+from earmark.models.runtime import open_session
 
-HEAD = Path(__file__).parent / "heads" / "questions.npz"
-REACH = 3
-"""How many words either side the second layer sees."""
+HEAD = Path(__file__).parent / "heads" / "questions.onnx"
+OUTPUTS = ("want", "operation", "part")
+
+Chances = dict[str, float]
 
 
 @dataclass(frozen=True)
 class QuestionReading:
-    wants: dict[str, float]
-    """The probability of each."""
-    operations: dict[str, float]
-    parts: list[str]
+    wants: Chances
+    operations: Chances
+    parts: list[Chances]
+    """For each word."""
 
 
 class QuestionHead:
-    def __init__(self) -> None:
-        with np.load(HEAD) as file:
-            self._labels = {n: file[f"{n}.labels"].tolist() for n in ("want", "operation", "part")}
-            self._weights = {n: file[n].astype(np.float32) for n in file if "labels" not in n}
-            self.frame = frozenset(file["frame.labels"].tolist())
-            """The stems of the words that it has seen around topics and cues."""
+    def __init__(self, path: Path = HEAD) -> None:
+        self._session = open_session(path)
+        notes = self._session.get_modelmeta().custom_metadata_map
+        self._labels: list[list[str]] = [json.loads(notes[name]) for name in OUTPUTS]
+        self._gate: dict[str, float] = json.loads(notes["gate"])
+
+    def is_worth_reading(self, terms: Iterable[str]) -> bool:
+        """A sum of weights, which turns most ordinary questions away at no cost."""
+        return sum(self._gate.get(term, 0) for term in terms) > 0
 
     def read(self, words: Floats) -> QuestionReading:
         """`words` has a row for each word."""
-        layers = forward(self._weights, words[None])
-        parts = [self._labels["part"][best] for best in layers["part"][0].argmax(-1)]
-        wants, operations = (
-            dict(zip(self._labels[name], softmax(layers[name])[0].tolist(), strict=True))
-            for name in ("want", "operation")
+        outputs = self._session.run(None, {"words": words[None]})
+        (wants,), (operations,), parts = (
+            [dict(zip(labels, row, strict=True)) for row in softmax(rows).tolist()]
+            for labels, rows in zip(self._labels, (*outputs[:2], outputs[2][0]), strict=True)
         )
         return QuestionReading(wants, operations, parts)
-
-
-def forward(weights: Mapping[str, Floats], words: Floats) -> dict[str, Floats]:
-    """Every layer's output, for a batch of questions of one length."""
-
-    def dense(name: str, inputs: Floats) -> Floats:
-        flat = inputs.reshape(-1, inputs.shape[-1]) @ weights[name] + weights[f"{name}.bias"]
-        return flat.reshape(*inputs.shape[:-1], -1)
-
-    alone = np.maximum(dense("alone", words), 0)
-    padded, length = np.pad(alone, ((0, 0), (REACH, REACH), (0, 0))), words.shape[1]
-    around = [padded[:, at : at + length] for at in range(2 * REACH + 1)]
-    whole = np.broadcast_to(alone.max(axis=1, keepdims=True), alone.shape)
-    window = np.concatenate([*around, whole], axis=-1)
-    placed = np.maximum(dense("placed", window), 0)
-    pooled = placed.max(axis=1)
-    return {
-        "alone": alone,
-        "window": window,
-        "placed": placed,
-        "pooled": pooled,
-        "part": dense("part", placed),
-        "want": dense("want", pooled),
-        "operation": dense("operation", pooled),
-    }

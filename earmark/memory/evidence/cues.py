@@ -1,5 +1,6 @@
 """Turns a question's words for a speaker, a manner and a sound into a test on turns."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -102,14 +103,17 @@ def speaker_ids(said: str, query: Query) -> frozenset[str] | None:
 def manner_labels(said: str, embedder: Embedder) -> frozenset[str]:
     words = plain_words(said)
     keys = set(map(stem, words))
-    if "voice" in words and {"top", "up"} & set(words):
-        return frozenset(["shouting"])
-    if "down" in words or words == ["low"]:
-        lowered = "whispering" if "voice" in words else "sad"
-        return frozenset(["slow_speech" if "slow" in keys else lowered])
-    for table in (known.EMOTION_WORDS, known.STYLE_WORDS):
-        if labels := frozenset(label for label, own in table.items() if own & keys):
-            return labels
+    if "no hurry" in said or "no rush" in said:
+        return frozenset(["slow_speech"])
+    if labels := frozenset(label for label, own in known.STYLE_WORDS.items() if own & keys):
+        return labels
+    for label, pattern in known.STYLE_PHRASES.items():
+        if re.search(pattern, " ".join(words)):
+            return frozenset([label])
+    if labels := frozenset(label for label, own in known.EMOTION_WORDS.items() if own & keys):
+        return labels
+    if {"down", "low"} & keys:
+        return frozenset(["sad"])
     described = {label: phrase for label, (phrase, _) in known.STYLES.items()}
     return _nearest(said, described | {e: e for e in known.EMOTIONS}, _SAME_MANNER, embedder)
 

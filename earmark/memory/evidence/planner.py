@@ -1,18 +1,18 @@
-"""The local planner. A trained head reads the question, and a vocabulary keeps it honest."""
+"""The local planner. A trained head says what is wanted, the operation, and each word's part."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import groupby
+from itertools import pairwise
 
 import numpy as np
 
 from earmark.memory.answering import grammar
-from earmark.memory.evidence import asking
 from earmark.memory.evidence import vocabulary as known
-from earmark.memory.evidence.mending import mended, operation_of
-from earmark.memory.evidence.plan import IN_TIME, OF_AMOUNTS, Plan
+from earmark.memory.evidence.belief import LEAST_CHANCE, SURE, Belief, belief_in, likeliest
+from earmark.memory.evidence.parts import Parts, read_parts
+from earmark.memory.evidence.plan import OF_AMOUNTS, Plan
 from earmark.memory.left.dates import find_dates, query_range
 from earmark.models.arrays import Floats
 from earmark.models.question_head import QuestionHead
@@ -22,24 +22,15 @@ from earmark.models.words import Piece, stem, stems
 ORDINARY = "ordinary"
 MAX_WORDS = 64
 
-# The least chance that the head gives a plan. It may be lower where the words leave no doubt.
-_UNMARKED, _LIKELY, _IF_FIRM = 0.7, 0.4, 0.05
-_LEAD = re.compile(r"[^,.?]{1,50}[,.] (?=(?:what|which|who|where|how)\b)", re.IGNORECASE)
-# The head runs only if one of these is there, so most questions pay for nothing else.
-_WAKING = frozenset().union(*known.CLASSES) | stems(
-    "come altogether together sum add combined cheaper higher larger"
-)
-# What a question must hold for the head to be believed.
-_NEEDS = {
-    "sound": known.HEARING | known.ANY_SOUND | stems("behind around"),
-    "delivery": (known.VOICE - stems("way emotion attitude")) | known.ANY_STYLE | stems("seem"),
-    "time": stems("when day date which time"),
-    "speaker": known.WHO | stems("us or"),
-}
-_PLAINLY_HEARD = known.HEARING | known.OF_THE_VOICE | known.ANY_STYLE | known.ANY_SOUND
-_JOINERS = {"and", "or", "than", "as", "versus"}
-_SAME_PHRASE = 3
+_MAX_CHARACTERS = 400
+_WAKING = frozenset().union(*known.CLASSES) | known.SUMS | stems("come")
 _NOT = {"not", "n't", "no", "without"}
+# A question that is only reported: "I asked who was speaking."
+_TELLS = re.compile(
+    r"\b(?:asked|wondered|knew|explained) (?:him |her |them )?(?:who|what|how|which)\b[^?,.]*\.?$"
+)
+_OPEN = {"what", "which", "how", "or"}
+_POLITE = re.compile(r"\b(?:can|could|would|will|do) you (?!hear|make out|tell (?:if|whether))")
 
 
 @dataclass(frozen=True)
@@ -47,6 +38,8 @@ class Planned:
     plan: Plan
     firm: bool
     """It is plainly about what was said or heard, so that to find nothing is to decline."""
+    narrower: str = ""
+    """The topic without its doubtful words, for when nobody has spoken of the whole of it."""
 
 
 @dataclass(frozen=True)
@@ -58,133 +51,59 @@ class LocalPlanner:
 
     def plan(self, text: str, today: date) -> Planned | None:
         """None for a statement, and for a question that search answers."""
-        if not may_need_plan(text):
-            return None
-        if not asking.is_request(text):
-            return self._unmarked(text, today)
-        planned = self._read(text, today, _LIKELY)
-        if planned is None and (lead := _LEAD.match(text)) and may_need_plan(text[lead.end() :]):
-            return self._read(text[lead.end() :], today, _LIKELY)
-        return planned
-
-    def _unmarked(self, text: str, today: date) -> Planned | None:
-        """It looks like a statement, so only a sure and firm plan counts."""
-        late = asking.asks_late(text)
-        if not (late or asking.runs_into_question(text)):
-            return None
-        planned = self._read(text, today, _UNMARKED)
-        return planned if planned and planned.firm and (late or planned.plan.acoustic) else None
-
-    def _read(self, text: str, today: date, likely: float) -> Planned | None:
         words = _words(text)
         keys = [stem(word.text) for word in words]
-        reading = self.head.read(features([word.text for word in words], self.states))
-        parts = _Parts(words, mended(keys, reading.parts))
-        frame = {key for key, part in zip(keys, parts.parts, strict=True) if part != "topic"}
-        if "up" in frame and frame & {"come", "bring"}:
-            frame |= stems("mention")
-        wants = {
-            want: chance
-            for want, chance in reading.wants.items()
-            if want != ORDINARY and not frame.isdisjoint(_NEEDS.get(want, frame))
-        }
-        chance = sum(wants.values())
-        if chance < _IF_FIRM:
+        cued = not known.ANY_STYLE.isdisjoint(keys) and not known.SPEECH.isdisjoint(keys)
+        if not (words and (cued or self.head.is_worth_reading(terms(keys)))):
             return None
-        operation = operation_of(reading.operations, keys, frame)
-        plan = _plan(max(wants, key=wants.__getitem__), operation, parts, text, today)
-        strange = set(grammar.content_stems(parts.having("frame"))) - self.head.frame - _WAKING
-        planned = _believed(plan, frame, len(strange))
-        heard = plan.acoustic and not frame.isdisjoint(_PLAINLY_HEARD)
-        backed = planned is not None and planned.firm and heard
-        return planned if (backed and likely == _LIKELY) or chance >= likely else None
-
-
-def _believed(plan: Plan, frame: set[str], strange: int) -> Planned | None:
-    """The head has not seen every ordinary question, so its reading needs words that back it.
-
-    `strange` counts the words around the topic and the cues that such questions do not use.
-    """
-    speech, heard = bool(frame & known.SPEECH), bool(frame & known.HEARING)
-    if plan.want == "sound":
-        # "What music did I hear?" is not about what Earmark heard.
-        ours = speech or bool(frame & (known.HEARING - stems("hear listen")) or "you" in frame)
-        between = "," in plan.sound and plan.operation != "find"
-        return Planned(plan, firm=True) if ours or between else None
-    if plan.want == "delivery":
-        return Planned(plan, firm=speech or bool(frame & known.OF_THE_VOICE))
-    speech = speech or (bool(frame & known.SPEECH_AT_TIMES) and strange <= 1)
-    sound, manner = (stems(cue.replace(",", " ")) for cue in (plan.sound, plan.manner))
-    if plan.sound:
-        audible = bool(sound & (known.ANY_SOUND | known.OTHER_SOUNDS))
-        firm = heard or (audible and (speech or plan.operation == "count"))
-        return Planned(plan, firm) if firm or speech or (audible and not strange) else None
-    if plan.manner:
-        audible = bool(frame & known.OF_THE_VOICE or (manner & known.ANY_STYLE and speech))
-        felt = manner & (known.ANY_EMOTION | known.ANY_STYLE) and speech and not strange
-        return Planned(plan, audible) if audible or felt else None
-    if speech and strange <= (3 if plan.want == "speaker" and plan.operation != "find" else 1):
-        return Planned(plan, firm=True)
-    in_time = plan.want == "words" and plan.operation in (*IN_TIME, *OF_AMOUNTS, "count_distinct")
-    # A value that is followed through every change can spare one misheard word.
-    plain = strange <= (plan.operation == "order" and bool(plan.attribute))
-    return Planned(plan, firm=False) if plain and (in_time or plan.want == "speaker") else None
+        reading = self.head.read(features([word.text for word in words], keys, self.states))
+        chance = 1 - reading.wants[ORDINARY]
+        marked = text.rstrip().endswith("?") or not grammar.WH.isdisjoint(keys)
+        if chance < (LEAST_CHANCE if marked else SURE) or _TELLS.search(text):
+            return None
+        parts = read_parts(words, keys, reading.parts)
+        played = zip(keys, parts.parts, strict=True)
+        frame = {key for key, part in played if part not in ("topic", "person")}
+        want = likeliest(reading.wants | {ORDINARY: 0}, frame)
+        operation = likeliest(reading.operations, frame)
+        plan = _plan(want, operation, parts, today)
+        belief = belief_in(plan, chance, frame)
+        if not belief:
+            return None
+        narrower = _plan(want, operation, parts.surest(), today).topic
+        return Planned(plan, belief == Belief.FIRM, narrower * (narrower != plan.topic))
 
 
 def may_need_plan(text: str) -> bool:
+    """Spares the language model a question with no word for speaking, hearing or ordering."""
     return any(stem(word.text) in _WAKING for word in _words(text))
 
 
-def _words(text: str) -> list[Piece]:
-    return grammar.spoken_words(text[-asking.MAX_CHARACTERS :])[-MAX_WORDS:]
+def terms(keys: list[str]) -> set[str]:
+    """What the head's gate weighs: stems, their classes and their pairs. "" is always there."""
+    words = [key for key in keys if key[0].isalnum()]
+    classes = (f"#{at}" for at, each in enumerate(known.CLASSES) if not each.isdisjoint(words))
+    return {"", *words, *classes, *map(" ".join, pairwise(["^", *words]))}
 
 
-def features(words: Sequence[str], states: WordStates) -> Floats:
-    classes = [[key in each for each in known.CLASSES] for key in map(stem, words)]
+def features(words: Sequence[str], keys: Sequence[str], states: WordStates) -> Floats:
+    classes = [[key in each for each in known.CLASSES] for key in keys]
     return np.hstack([states(words), 2 * np.array(classes, np.float32)])
 
 
-@dataclass(frozen=True)
-class _Parts:
-    words: Sequence[Piece]
-    parts: list[str]
-
-    def runs(self, wanted: str) -> list[tuple[int, int]]:
-        runs = (list(run) for _, run in groupby(range(len(self.parts)), self.parts.__getitem__))
-        return [(run[0], run[-1] + 1) for run in runs if self.parts[run[0]] == wanted]
-
-    def text(self, runs: Sequence[tuple[int, int]]) -> str:
-        said = (grammar.join([word.text for word in self.words[a:b]]) for a, b in runs)
-        return ", ".join(dict.fromkeys(said))
-
-    def of(self, wanted: str) -> str:
-        return self.text(self.runs(wanted))
-
-    def having(self, wanted: str) -> list[Piece]:
-        return [word for word, part in zip(self.words, self.parts, strict=True) if part == wanted]
-
-    def topics(self, paired: bool, may_pair: bool) -> tuple[str, str]:
-        runs = [(a, b) for a, b in self.runs("topic") if grammar.content_stems(self.words[a:b])]
-        if len(runs) < 2:
-            return self.text(runs), self.of("anchor")
-        lower = grammar.lowered(self.words)
-
-        def parting(at: int) -> tuple[bool, int]:
-            between = lower[runs[at - 1][1] : runs[at][0]]
-            # In "the sofa, where the table" the "or" was misheard.
-            beside = len(between) <= 2 and grammar.PREPOSITIONS.isdisjoint(between)
-            listed = beside and between[:1] == [","] and lower[runs[at][0]] in grammar.DETERMINERS
-            return listed or bool(_JOINERS & set(between)), len(between)
-
-        cut = max(range(1, len(runs)), key=parting)
-        if paired or (may_pair and parting(cut)[0]):
-            return self.text(runs[:cut]), self.text(runs[cut:])
-        # What comes much later mostly says the same again: "I mean the talk about the rent".
-        far = (at for at in range(1, len(runs)) if parting(at)[1] > _SAME_PHRASE)
-        return self.text(runs[: next(far, len(runs))]), self.of("anchor")
+def _words(text: str) -> list[Piece]:
+    return grammar.spoken_words(text[-_MAX_CHARACTERS:])[-MAX_WORDS:]
 
 
-def _plan(want: str, operation: str, parts: _Parts, text: str, today: date) -> Plan:
+def _wants_yes_or_no(frame: list[str]) -> bool:
+    if not _OPEN.isdisjoint(frame):
+        return False
+    clauses = [clause.strip() + " " for clause in re.split("[,.?]", " ".join(frame))]
+    inverted = (each for each in clauses if each.partition(" ")[0] in grammar.AUXILIARIES)
+    return any(not _POLITE.match(each) for each in inverted)
+
+
+def _plan(want: str, operation: str, parts: Parts, today: date) -> Plan:
     lower = grammar.lowered(parts.words)
     frame = grammar.lowered(parts.having("frame"))
     operation, paired, _ = operation.partition("+")
@@ -205,7 +124,7 @@ def _plan(want: str, operation: str, parts: _Parts, text: str, today: date) -> P
         # Nothing has been said in the March that is to come.
         period = next((m.period for m in find_dates(parts.of("date"), today, "past")), period)
     ordinal = max((known.ORDINALS.get(word, 0) for word in frame), default=0)
-    yes_or_no = asking.wants_yes_or_no(text) and "or" not in frame
+    yes_or_no = _wants_yes_or_no(frame) and not parts.of("attribute")
     speaker = parts.text(parts.runs("person")[-1:])
     if want == "speaker" and not (yes_or_no and speaker):
         speaker = "someone else" if "else" in frame and operation == "find" else ""

@@ -62,6 +62,9 @@ class Inquiry:
                 return None
             mentions = Mentions(conn, query, _within(plan, query), hits, self.embedder, self.syntax)
             operations = self._select(plan, query, mentions)
+            if planned.narrower and not operations.about:
+                plan = plan.model_copy(update={"topic": planned.narrower})
+                operations = self._select(plan, query, mentions)
             result = operations.run() if operations.about else None
             keys = [turn.key for turn in result.turns[:_OUTDATED_CHECKED]] if result else []
             outdated = frozenset(facts.outdated_turns(conn, keys))

@@ -1,7 +1,6 @@
 """Whether a turn is about a topic. A count needs a yes or a no for each turn, not a ranking."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from enum import IntEnum
@@ -10,6 +9,7 @@ from typing import Literal
 
 from earmark.memory.answering import grammar
 from earmark.memory.evidence import vocabulary
+from earmark.memory.evidence.mishearing import distance, sounds
 from earmark.memory.evidence.values import in_digits, is_value
 from earmark.memory.left.graph import roles
 from earmark.models.syntax import Syntax, Word
@@ -26,9 +26,10 @@ _GENERIC = stems(
     "matter business stuff news day date time price cost amount place location colour color "
     "detail topic subject thread conversation chat discussion update"
 )
-_SOUNDS_AS = str.maketrans("bdgcqjvfzmyiuw", "ptkkkkppsneeoo", "h'")
-_ALIKE_BESIDE, _ALIKE_ALONE = 0.8, 0.86
-_LONG_WORD, _LONG_PHRASE = 6, 8
+# How far off a word may be heard, for each of its sounds (`earmark bench audio-memory`).
+_BESIDE, _TOGETHER, _SUPPORTED, _ALONE = 0.27, 0.24, 0.15, 0.08
+_MOST_OFF = 1.6
+_LONG_WORD = 5
 
 
 class Fit(IntEnum):
@@ -68,7 +69,8 @@ class Topic:
         words = plain_words(text)
         keys = [stem(word) for word in words]
         extra = sum(not k.stems.isdisjoint(keys) for k in self.keys if k.role == "optional")
-        missing = [key for key in self.needed if not _is_there(key, words, keys)]
+        supported = any(not key.stems.isdisjoint(keys) for key in self.needed)
+        missing = [key for key in self.needed if not _is_there(key, words, keys, supported)]
         for first, second in pairwise(self.keys):
             if (first in missing or second in missing) and _run_together(first, second, words):
                 missing = [key for key in missing if key not in (first, second)]
@@ -129,53 +131,40 @@ def _is_content(word: str) -> bool:
     return word[0].isalnum() and word not in grammar.FUNCTION_WORDS
 
 
-def _is_there(key: Key, words: list[str], keys: list[str]) -> bool:
+def _is_there(key: Key, words: list[str], keys: list[str], supported: bool) -> bool:
+    """`supported`: the turn has other words of the topic."""
     if not key.stems.isdisjoint(keys):
         return True
     if key.role == "exact":
         return False
-    # A misheard word is believed more readily beside the right neighbour: "the teen meeting".
-    for at, word in enumerate(words):
-        beside = key.modifies in keys[at + 1 : at + 2] or (at > 0 and keys[at - 1] == key.follows)
-        if beside and _sounds_alike(key.text, word):
-            return True
-        joined = "".join(words[at : at + 2])
-        if key.text == joined or word in (key.text + key.modifies, key.follows + key.text):
-            return True
-        if len(key.text) >= _LONG_WORD and likeness(key.text, word) >= _ALIKE_ALONE:
+    size = len(sounds(key.text))
+    for start, end in _spans(words, 2):
+        # A misheard word is believed more readily beside the right neighbour: "the teen meeting".
+        beside = key.modifies in keys[end : end + 1] or key.follows in keys[:start][-1:]
+        share = _BESIDE if beside else _SUPPORTED if supported else _ALONE
+        allowed = min(share * max(size, 3), _MOST_OFF) * (beside or size >= _LONG_WORD)
+        if distance([key.text], words[start:end]) <= allowed and not is_value(keys[start]):
             return True
     return False
 
 
 def _run_together(first: Key, second: Key, words: list[str]) -> bool:
-    """Quick speech loses the gap between two words: "the concerted" for "the concert ticket"."""
+    """Quick speech moves the gap between two words: "the concerted" for "the concert ticket"."""
     if first.modifies not in second.stems or "exact" in (first.role, second.role):
         return False
-    wanted = _as_heard(first.text + second.text)
+    wanted = [first.text, second.text]
+    size = len(sounds(*wanted))
     # Where either word stands whole, the other was something else: "the winter hat".
-    whole = {key.text.removesuffix("s") for key in (first, second)}
-    spans = (words[at : at + size] for size in (1, 2) for at in range(len(words)))
-    heard = (
-        _as_heard("".join(span))
-        for span in spans
-        if whole.isdisjoint(word.removesuffix("s") for word in span)
-    )
-    return len(wanted) >= _LONG_PHRASE and any(
-        each[:1] == wanted[0] and likeness(each, wanted) >= _ALIKE_ALONE for each in heard
+    whole = {word + ending for word in wanted for ending in ("", "s")}
+    spans = (words[start:end] for start, end in _spans(words, 3))
+    return size > _LONG_WORD and any(
+        distance(wanted, span) <= _TOGETHER * size and whole.isdisjoint(span) for span in spans
     )
 
 
-def _as_heard(word: str) -> str:
-    """A spelling that letters with like sounds share."""
-    return re.sub(r"(.)\1+", r"\1", word.replace("ea", "e").translate(_SOUNDS_AS))
-
-
-def _sounds_alike(a: str, b: str) -> bool:
-    short = max(len(a), len(b)) <= 4 and a[:2] == b[:2]
-    sounds = [_as_heard(a), _as_heard(b)]
-    if min(len(a), len(b)) >= _LONG_WORD - 1:
-        sounds = [sound[0] + re.sub("[aeo]", "", sound[1:]) for sound in sounds]
-    return short or (sounds[0][:1] == sounds[1][:1] and likeness(*sounds) >= _ALIKE_BESIDE)
+def _spans(words: list[str], longest: int) -> Iterator[tuple[int, int]]:
+    ends = range(1, len(words) + 1)
+    return ((start, end) for end in ends for start in range(max(end - longest, 0), end))
 
 
 def likeness(a: str, b: str) -> float:

@@ -19,7 +19,10 @@ WHO = stems("who whom whose person people speaker voice member somebody someone 
 CONVERSATION = stems("conversation chat session call discussion thread")
 CONVERSATIONS = {"conversations", "chats", "sessions", "calls", "discussions", "talks"}
 COUNTING = stems("many often count number times frequently tally total occasion")
-FIRST = stems("first earliest original initial initially begin beginning start oldest outset")
+FIRST = stems(
+    "first earliest original initial initially begin beginning start oldest outset soon sooner "
+    "soonest open introduce kick"
+)
 LAST = stems(
     "last latest recent recently final finally newest current currently now end ultimately"
 )
@@ -29,15 +32,20 @@ ORDER = stems(
 )
 BEFORE = stems("before previous previously prior earlier penultimate preceding former until")
 AFTER = stems("after next following later afterwards subsequent")
-MOST = stems("most more mostly usually typically common commonest dominant mainly predominant")
+MOST = stems(
+    "most more mostly usually typically common commonest dominant mainly predominant tend majority "
+    "regularly generally prevail recur oftener oftenest"
+)
 LEAST = stems("least less fewest rarest fewer")
+SUMS = stems(
+    "total altogether together sum add combined all cheaper dearer higher lower larger smaller"
+)
 SAME = stems("same match identical different differ both alike similar single another else other")
 # Unlike "give" and "state", these are about speech wherever they stand.
 SPEECH = stems(
     "say tell mention talk speak discuss chat conversation remark comment report utter ask speaker "
     "voice complain topic message recording announce whisper shout yell"
 )
-SPEECH_AT_TIMES = stems("bring raise update give name word hear learn suggest session occasion")
 OF_THE_VOICE = stems("voice tone delivery manner speech vocal intonation sound pace")
 OTHER_SOUNDS = stems(
     "ring beep buzz hum whistle bell doorbell siren alarm thunder thunderstorm wind knock clap "
@@ -49,32 +57,62 @@ ORDINALS = {"second": 1, "third": 2, "fourth": 3, "fifth": 4, "sixth": 5}
 
 # For each label: how an answer says it, and the words by which a question does.
 STYLES = {
-    "whispering": ("whispering", "whisper hushed hush murmur softly quietly breath low lower"),
-    "shouting": ("shouting", "shout yell scream loud loudly louder holler bellow raised roar"),
+    "whispering": (
+        "whispering",
+        "whisper hushed hush murmur mutter soft softly quiet quietly undertone faint faintly "
+        "breathy inaudible",
+    ),
+    "shouting": (
+        "shouting",
+        "shout yell scream loud loudly louder holler bellow roar boom shriek lungs",
+    ),
     "fast_speech": (
         "speaking fast",
-        "fast faster quick quickly rapid rapidly rush hurry hurriedly race speed sped gabble hasty",
+        "fast faster quick quicker quickly rapid rapidly rush hurry hurriedly race sped speedy "
+        "gabble hasty hastily brisk briskly swift swiftly gallop breakneck rattle babble tumble",
     ),
     "slow_speech": (
         "speaking slowly",
-        "slow slowly slower drawl drag unhurried leisurely sluggish",
+        "slow slowly slower drawl drag unhurried leisurely sluggish crawl snail plod dawdle "
+        "stretch draw drew drawn deliberately",
     ),
     "pause_heavy": (
         "pausing a lot",
-        "pause hesitate hesitant hesitantly halting haltingly stop gaps falter stumble stammer",
+        "pause hesitate hesitant hesitantly halting haltingly stop gaps falter stumble stammer "
+        "stutter silences break choppy trail",
     ),
 }
+# For words that name no style on their own. The first that fits counts.
+STYLE_PHRASES = {
+    "slow_speech": r"\b(my|his|her|their) (\w+ )?time\b|\bages\b|\blow (speed|gear)",
+    "whispering": (
+        r"(voice|volume).* (down|low|drop)|(low|drop)\w* .*(voice|volume|tone)|\bit (down|low)"
+        r"|(under \w+|a) breath|(barely|hardly|scarcely) .*(audible|hear)"
+    ),
+    "shouting": (
+        r"\b(rais|top|full|up|high)\w* .*(voice|volume|blast)|(voice|volume).* (up|r[ao]i?s)"
+        r"|^raised$"
+    ),
+    "fast_speech": r"speed|flying|a minute|the dozen|pick\w* up|ran together|high (pace|rate)",
+    "pause_heavy": r"fits and|and starts|holes|stall|spaced|for words",
+}
 SOUNDS = {
-    "baby_cry": ("a baby crying", "baby infant newborn cry wail child toddler"),
-    "chainsaw": ("a chainsaw", "chainsaw chain sawing"),
+    "baby_cry": ("a baby crying", "baby infant newborn cry wail child toddler bawl"),
+    "chainsaw": ("a chainsaw", "chainsaw chain sawing sawn"),
     "clock_tick": ("a clock ticking", "clock tick tock"),
-    "dog_bark": ("a dog barking", "dog bark puppy woof yap hound"),
-    "fire_crackling": ("a fire crackling", "fire crackle fireplace campfire bonfire flame"),
-    "helicopter": ("a helicopter", "helicopter chopper rotor"),
+    "dog_bark": ("a dog barking", "dog bark puppy pup woof yap yelp hound terrier"),
+    "fire_crackling": (
+        "a fire crackling",
+        "fire crackle fireplace campfire bonfire flame hearth stove firewood embers blaze burning",
+    ),
+    "helicopter": ("a helicopter", "helicopter chopper rotor copter"),
     "person_sneeze": ("someone sneezing", "sneeze achoo"),
-    "rain": ("rain", "rain rainy rainfall raindrop downpour drizzle pour rainstorm"),
+    "rain": (
+        "rain",
+        "rain rainy rainfall raindrop downpour drizzle pour rainstorm cloudburst bucketing",
+    ),
     "rooster": ("a rooster crowing", "rooster cockerel cock crowing"),
-    "sea_waves": ("sea waves", "wave sea ocean surf beach seaside shore tide"),
+    "sea_waves": ("sea waves", "wave sea ocean surf beach seaside shore tide breakers ashore"),
 }
 EMOTIONS = {
     "neutral": "neutral calm normal normally flat plain composed",
