@@ -13,6 +13,8 @@ from earmark.models.runtime import open_session
 
 HEAD = Path(__file__).parent / "heads" / "questions.onnx"
 OUTPUTS = ("want", "operation", "part")
+_LEEWAY = 1
+"""For wordings that the gate has not seen, in logits."""
 
 Chances = dict[str, float]
 
@@ -34,7 +36,7 @@ class QuestionHead:
 
     def is_worth_reading(self, terms: Iterable[str]) -> bool:
         """A sum of weights, which turns most ordinary questions away at no cost."""
-        return sum(self._gate.get(term, 0) for term in terms) > 0
+        return sum(self._gate.get(term, 0) for term in terms) > -_LEEWAY
 
     def read(self, words: Floats) -> QuestionReading:
         """`words` has a row for each word."""

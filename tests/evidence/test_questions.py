@@ -43,6 +43,7 @@ ANSWERED = {
         "First rain, then sea waves, then rain."
     ),
     "Is whoever mentioned the van also the person who mentioned the tyres?": "Yes. It was Ben.",
+    "What did I decide while the dog was barking?": 'You said: "The rent goes up to 900 in May."',
     # As a recogniser may write them.
     "In our newest talk about the plumber who was speaking,": "It was Ana.",
     "Our talks about the move began with which background sound.": "I heard rain.",
@@ -62,6 +63,7 @@ DECLINED = [
     "How did I sound when I talked about the spare key?",
     "How many times was it raining when we discussed the car?",
     "Who brings up the garden most?",
+    "Was it the same person both times?",
     "How did the background sounds change across our talks about the project?",
 ]
 ORDINARY = [

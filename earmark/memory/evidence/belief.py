@@ -9,7 +9,7 @@ from earmark.models.question_head import Chances
 from earmark.models.words import stems
 
 # Chances that the head gives a plan, set on `earmark bench audio-memory` and LoCoMo's questions.
-LEAST_CHANCE, _LIKELY, SURE = 0.3, 0.6, 0.9
+LEAST_CHANCE, _LIKELY, SURE = 0.2, 0.6, 0.9
 
 _LONGEST_TOPIC = 20
 _OF_TALK = known.SPEECH | stems("hear raise update session occasion inform")
@@ -81,6 +81,8 @@ def _with_cue(plan: Plan, chance: float, frame: set[str], talk: bool) -> Belief:
     audible = bool(sound & _AUDIBLE or manner & known.ANY_STYLE)
     if sum([talk, audible, bool(frame & _HEARD)]) >= 2:
         return Belief.FIRM
+    if (talk and manner & known.ANY_EMOTION) or (audible and frame & _SAID_AND_DONE):
+        return _belief(held=True, firm=chance >= SURE and bool(plan.topic))
     # "Where did we go when it was raining?" is about a day out, not about a turn.
     of_a_turn = talk or bool(plan.topic or plan.manner or frame & _SAID_AND_DONE)
     of_a_turn |= plan.yes_or_no or plan.operation != "find" or plan.want != "words"

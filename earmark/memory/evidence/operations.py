@@ -197,6 +197,9 @@ class Operations:
         sides = [self._stated(side) for side in (self.about, self.others) if side is not None]
         if len(sides) == 1:
             sides = [[turn] for turn in self._named(self.about) if self.state(turn)]
+            if sides[2:] and not (self.plan.topic or self.plan.first_day or self.plan.acoustic):
+                # Nothing says which times "both times" are.
+                return None
         if len(sides) < 2 or not all(sides) or sides[0] == sides[1] or self._of_words:
             return None
         heard = [{label for turn in side for label in self.state(turn)} for side in sides]

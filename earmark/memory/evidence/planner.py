@@ -24,6 +24,8 @@ MAX_WORDS = 64
 
 _MAX_CHARACTERS = 400
 _WAKING = frozenset().union(*known.CLASSES) | known.SUMS | stems("come")
+_CUES = known.ANY_STYLE | known.ANY_SOUND | known.OTHER_SOUNDS
+_AROUND_A_CUE = known.SPEECH | stems("when while during time")
 _NOT = {"not", "n't", "no", "without"}
 # A question that is only reported: "I asked who was speaking."
 _TELLS = re.compile(
@@ -53,7 +55,7 @@ class LocalPlanner:
         """None for a statement, and for a question that search answers."""
         words = _words(text)
         keys = [stem(word.text) for word in words]
-        cued = not known.ANY_STYLE.isdisjoint(keys) and not known.SPEECH.isdisjoint(keys)
+        cued = not (_CUES.isdisjoint(keys) or _AROUND_A_CUE.isdisjoint(keys))
         if not (words and (cued or self.head.is_worth_reading(terms(keys)))):
             return None
         reading = self.head.read(features([word.text for word in words], keys, self.states))
@@ -71,6 +73,8 @@ class LocalPlanner:
         if not belief:
             return None
         narrower = _plan(want, operation, parts.surest(), today).topic
+        if (want, operation) == ("speaker", "find") and (deed := _deed(parts, frame)):
+            return Planned(plan.model_copy(update={"topic": deed}), True, plan.topic)
         return Planned(plan, belief == Belief.FIRM, narrower * (narrower != plan.topic))
 
 
@@ -93,6 +97,14 @@ def features(words: Sequence[str], keys: Sequence[str], states: WordStates) -> F
 
 def _words(text: str) -> list[Piece]:
     return grammar.spoken_words(text[-_MAX_CHARACTERS:])[-MAX_WORDS:]
+
+
+def _deed(parts: Parts, frame: set[str]) -> str:
+    """In "who got quotes for the move?" the verb may be part of what was said."""
+    topics = parts.runs("topic")
+    if len(topics) != 1 or frame & (known.SPEECH | known.HEARING) or parts.of("person"):
+        return ""
+    return parts.text([(1, topics[0][1])]) if parts.words[0].text.lower() == "who" else ""
 
 
 def _wants_yes_or_no(frame: list[str]) -> bool:
