@@ -6,14 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from earmark.clock import Clock
 from earmark.memory import context
-from earmark.memory.answering.sufficiency import ENOUGH, Asked, Sufficiency
+from earmark.memory.answering.sufficiency import ENOUGH, Sufficiency
 from earmark.memory.evidence.finding import Finding
-from earmark.memory.evidence.planner import Planned
 from earmark.memory.evidence.service import Inquiry
 from earmark.memory.left.graph.emergence import Emergence
 from earmark.memory.query import Hit, Query, Search, Timings
 from earmark.memory.requests import RecallRequest
-from earmark.memory.right.search import Candidates, Meaning, PersonaSearch
+from earmark.memory.right.search import Meaning, PersonaSearch
 from earmark.memory.store import changes, speakers, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.turns import Heard
@@ -93,38 +92,39 @@ class Recaller:
     def _recall(self, query: Query) -> Recalled:
         timings, seq = Timings(), self._seq(query)
         with timings.stage("total"):
-            early = self.beside.submit(self._without_hits, query, seq)
-            hits = self.search.search(query, timings)
+            read = self.beside.submit(
+                lambda: (self.inquiry.planned(query), self.sufficiency.asked(query))
+            )
+            searched = self.search.search(query, timings)
             with timings.stage("plan"):
-                planned, candidates, asked = early.result()
-                finding = self.inquiry.find(query, planned, hits)
-            felt = self.beside.submit(self.persona.finish, candidates, query, seq, hits)
-            hits = finding.hits(query, hits) if finding else hits
+                planned, asked = read.result()
+                finding = self.inquiry.find(query, planned, searched)
+            hits = finding.hits(query, searched) if finding else searched
+            memories = [hit.memory for hit in hits]
+
+            def merged() -> tuple[Meaning, str, int]:
+                meaning = self.persona.search(query, seq, searched)
+                notes = [*(finding.notes(query) if finding else ()), *meaning.notes]
+                block = context.render(query, memories, notes)
+                return meaning, block, context.count_tokens(block)
+
+            merging = self.beside.submit(merged)
             with timings.stage("sufficiency"):
                 chance = (
                     bool(finding.turns) if finding else self.sufficiency.chance(query, asked, hits)
                 )
             with timings.stage("persona"):
-                meaning = felt.result()
-            notes = [*(finding.notes(query) if finding else ()), *meaning.notes]
-            memories = [hit.memory for hit in hits]
-            block = context.render(query, memories, notes)
+                meaning, block, tokens = merging.result()
         recall = Recall(
             memories=memories,
             persona=[each.public(query.profile.names) for each in meaning.nodes],
             context=block,
-            tokens=context.count_tokens(block),
+            tokens=tokens,
             sufficient=chance >= ENOUGH or bool(meaning.answers and not finding),
             finding=finding.answer if finding else None,
             timings=timings,
         )
         return Recalled(query, hits, recall, seq, chance, meaning, finding)
-
-    def _without_hits(
-        self, query: Query, seq: int
-    ) -> tuple[Planned | None, Candidates, Asked | None]:
-        planned = self.inquiry.planned(query)
-        return planned, self.persona.candidates(query, seq), self.sufficiency.asked(query)
 
     def _seq(self, query: Query) -> int:
         with self.db.read() as conn:

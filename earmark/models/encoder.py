@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-import os
+import mmap
 import shutil
-import weakref
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -55,17 +55,21 @@ class Encoder:
 
 
 class _Rows:
-    """A table that stays on disk. Mapped, nearly all of it would soon count as resident memory."""
+    """A table that stays on disk."""
 
     def __init__(self, path: Path) -> None:
         table = np.load(path, mmap_mode="r")
         self._start, self._size, self._type = table.offset, table.strides[0], table.dtype
-        self._file = os.open(path, os.O_RDONLY)
-        weakref.finalize(self, os.close, self._file)
+        with path.open("rb") as file:
+            self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
     def read(self, rows: Sequence[int]) -> Floats:
-        found = (os.pread(self._file, self._size, self._start + self._size * row) for row in rows)
-        return np.frombuffer(b"".join(found), self._type).astype(np.float32).reshape(len(rows), -1)
+        starts = (self._start + self._size * row for row in rows)
+        found = b"".join(self._map[start : start + self._size] for start in starts)
+        if sys.platform != "win32":
+            # Or nearly all of the table would soon count as resident memory.
+            self._map.madvise(mmap.MADV_DONTNEED)
+        return np.frombuffer(found, self._type).astype(np.float32).reshape(len(rows), -1)
 
 
 def load_tokenizer(folder: Path, max_tokens: int) -> Tokenizer:

@@ -68,8 +68,9 @@ class PersonaSearch:
     graphs: PersonaGraphs
     entities: EntityGraph
 
-    def finish(self, found: Candidates, query: Query, seq: int, hits: Sequence[Hit]) -> Meaning:
-        """Add the feelings that came with the recalled memories, and keep the best."""
+    def search(self, query: Query, seq: int, hits: Sequence[Hit]) -> Meaning:
+        """The best nodes around the query and its hits. `seq` is the user's latest change."""
+        found = self._candidates(query, seq)
         chosen: list[Named] = []
         if query.profile.emotion:
             related = [t for hit in hits if hit.similarity >= _RELATED for t in hit.memory.turn_ids]
@@ -82,8 +83,7 @@ class PersonaSearch:
         answers = [each for each in chosen if _answers(each.node, found)]
         return Meaning(chosen, [*notes, *filter(None, [found.sound])], found.asked, answers)
 
-    def candidates(self, query: Query, seq: int) -> Candidates:
-        """What can be found while the left brain searches. `seq` is the user's latest change."""
+    def _candidates(self, query: Query, seq: int) -> Candidates:
         found = Candidates(sound=self._sound(query))
         if not query.profile.emotion:
             return found
