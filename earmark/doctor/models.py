@@ -12,6 +12,7 @@ from earmark.errors import EarmarkError
 from earmark.memory.assemble import load_text_models
 from earmark.models.audio import RATE
 from earmark.models.hub import ModelCache, NotFetched, no_fetching
+from earmark.models.interjection import ENCODER
 from earmark.models.vad import SileroVad
 from earmark.models.voice import load_voice
 from earmark.models.whisper.careful import CarefulWhisper
@@ -67,8 +68,9 @@ def _tried(
 
 def _live(settings: Settings) -> None:
     SileroVad()
-    folder = whisper_folder(settings.live_model, ModelCache(settings.models))
-    LiveWhisper(folder, settings.device, 1).transcribe(_SILENCE, settings.language)
+    for name in dict.fromkeys([settings.live_model, ENCODER]):
+        folder = whisper_folder(name, ModelCache(settings.models))
+        LiveWhisper(folder, settings.device, 1).transcribe(_SILENCE, settings.language)
 
 
 async def _careful(settings: Settings) -> None:

@@ -1,7 +1,7 @@
-"""Tells the start of words from a hum, an "uh-huh", a "yeah" or a cough, by sound alone.
+"""Tells the start of words from a hum, an "uh-huh", a "yeah" or a cough.
 
-A reply has to stop after about 300 ms of speech, and Whisper hears next to nothing in so little.
-training/overlap trains the head.
+A reply has to stop after about 300 ms of speech. Whisper writes next to nothing of so little, but
+its encoder has already told the sounds apart, in any voice. training/overlap trains the head.
 """
 
 from pathlib import Path
@@ -11,35 +11,29 @@ import numpy as np
 
 from earmark.models.arrays import TINY, Floats
 from earmark.models.audio import Audio
-from earmark.models.hearing.spectra import mel_power
 from earmark.models.runtime import open_session
+from earmark.models.whisper.live import LiveWhisper
 
 HEAD = Path(__file__).parent / "heads" / "interjection.onnx"
-BANDS, HOP = 32, 160
-_LENGTH = 400
-# Anything 50 dB under the loudest moment so far is as good as silent.
-_RANGE = 1e-5
+ENCODER = "openai/whisper-tiny"
+"""The only model whose states the head can read."""
 
 
 class Interjections(Protocol):
     def chance_of_words(self, audio: Audio) -> float:
-        """For up to a second or so of sound, from just before it began. Takes under 1 ms."""
+        """For up to 1.3 s of sound, from just before it began. Blocks for about 10 ms."""
 
 
 class InterjectionHead:
-    def __init__(self) -> None:
+    def __init__(self, encoder: LiveWhisper) -> None:
+        self._encoder = encoder
         self._session = open_session(HEAD)
 
     def chance_of_words(self, audio: Audio) -> float:
-        (logits,) = self._session.run(None, {"features": features(mels(audio)[None])})
-        return float(0.5 + 0.5 * np.tanh(logits[0, -1] / 2))
+        (logits,) = self._session.run(None, {"states": features(self._encoder, audio)})
+        return float(0.5 + 0.5 * np.tanh(logits[0] / 2))
 
 
-def mels(audio: Audio) -> Floats:
-    return mel_power(audio, _LENGTH, HOP, BANDS)
-
-
-def features(batch: Floats) -> Floats:
-    """Log spectrograms free of gain, in which no frame depends on a later one."""
-    loudest = np.maximum.accumulate(batch.mean(axis=2, keepdims=True), axis=1) + TINY
-    return np.asarray((np.log10(batch / loudest + _RANGE) + 2) / 1.5, np.float32)
+def features(encoder: LiveWhisper, audio: Audio) -> Floats:
+    """Whisper's states depend on loudness, so every sound is given the same peak."""
+    return encoder.states(audio * np.float32(0.5 / (np.abs(audio).max() + TINY)))

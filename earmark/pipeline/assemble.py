@@ -14,7 +14,7 @@ from earmark.memory.assemble import MemoryCore, TextModels, load_text_models, op
 from earmark.memory.store.users import Profile
 from earmark.models.audio import RATE, Audio
 from earmark.models.hub import ModelCache
-from earmark.models.interjection import InterjectionHead, Interjections
+from earmark.models.interjection import ENCODER, InterjectionHead, Interjections
 from earmark.models.vad import SileroVad, Vad
 from earmark.models.voice import Voice, load_voice
 from earmark.models.whisper.careful import CarefulWhisper
@@ -64,11 +64,14 @@ def load_models(settings: Settings, text: TextModels | None = None) -> Models:
     """Fetches what is missing, with progress."""
     cache = ModelCache(settings.models)
     cores = os.cpu_count() or 1
+    live = encoder = LiveWhisper(whisper_folder(settings.live_model, cache), settings.device, cores)
+    if settings.live_model != ENCODER:
+        encoder = LiveWhisper(whisper_folder(ENCODER, cache), settings.device, cores)
     return Models(
         text=text or load_text_models(settings),
         vad=SileroVad(),
-        interjections=InterjectionHead(),
-        live=LiveWhisper(whisper_folder(settings.live_model, cache), settings.device, cores),
+        interjections=InterjectionHead(encoder),
+        live=live,
         careful=CarefulWhisper(settings.careful_model, cache, settings.device),
         voice=load_voice(settings.voice, cache),
         hearing=load_hearing_models(settings),

@@ -5,14 +5,15 @@ until it is judged an interruption.
 """
 
 import asyncio
+import math
 import re
 from difflib import SequenceMatcher
+from functools import partial
 from typing import Literal
 
-import numpy as np
-
-from earmark.models.audio import RATE, Audio
-from earmark.pipeline.echo import without_echo
+from earmark.models.audio import Audio
+from earmark.models.vad import FRAME
+from earmark.pipeline.echo import ends_in_echo, voice_over, without_echo
 from earmark.pipeline.playback import Playback
 from earmark.pipeline.senses import Senses
 from earmark.pipeline.tape import Tape
@@ -21,25 +22,34 @@ from earmark.text import bare_words
 
 Verdict = Literal["interruption", "backchannel", "noise", "echo"]
 
-# Set with `earmark bench interruptions`.
+# Any sooner, and the start of the reply's echo is too short to find.
 _FIRST_LOOK = frames(280)
-# By sound alone: above the first chance it is words, and below the second it is not.
-_WORDS, _NO_WORDS = 0.7, 0.15
+_LOOK_EVERY = frames(64)
+# Chances of words by sound alone, set on voices left out of the head's training. Above the first
+# the reply stops at once, and above the second even if Whisper writes nothing. Below the third only
+# a word such as "stop" is believed.
+_WORDS, _LIKELY_WORDS, _NO_WORDS = 0.95, 0.75, 0.45
 # The VAD is a little late.
 _LEAD = frames(128)
-_LOOK_AT_ECHO_EVERY = frames(256)
-# The most of its energy that an echo leaves behind when nobody speaks over it.
-_ECHO_LEAVES = 0.3
+# The head knows no sound longer than this, so the transcript decides.
+_SUSTAINED, _UNSURE = frames(1200), 0.5
+_TRANSCRIBE_EVERY = frames(256)
 _WINDOW = frames(1300)
-# No backchannel or cough goes on for this long.
-_SUSTAINED = frames(1200)
+# Set in simulated rooms with distortion, noise, gaps in playback and a microphone that moves.
+_ECHO_WINDOW = frames(2000)
+_LOOK_AT_ECHO_EVERY = frames(192)
+_FIRST_LOOK_OVER_ECHO = frames(320)
+_PAUSE_OVER_ECHO = frames(160)
+_SHORTEST = frames(96)
 # In less than this, an echo can be too faint to find.
 _CLEAR_OF_ECHO = frames(600)
 
 _HUM = re.compile(r"h*m+h*m*|u+h+|u+m+|h+u+h*|a+h+a*|o+h*|e+h+|h+a+|n+|u+|[嗯哦啊]+|ừm?|ờ")
 _ASSENT = re.compile(r"y(es|eah?|ep|up|a)|ok(ay)?|(al)?right|sure|sì|certo|vâng|dạ|[对好是]+的?")
-_REACTION = re.compile(r"wow|cool|nice|great|good|true|really|exactly|interesting|gotcha")
-_PHRASES = re.compile(r"\b(i see|i know|got it|all right|go on)\b")
+_REACTION = re.compile(
+    r"wow|cool|nice|great|good|true|really|exactly|interesting|gotcha|totally|indeed"
+)
+_PHRASES = re.compile(r"\b(i see|i know|got it|all right|go on|of course|makes sense)\b")
 _HALT = {"stop", "no", "wait", "quiet", "enough", "cancel", "basta", "aspetta", "dừng", "停"}
 
 
@@ -58,6 +68,8 @@ class Overlap:
         self._language = language
         self._speaking_since = started.speech_start
         self._next_look = started.speech_start + _FIRST_LOOK
+        self._judged_until = started.start
+        self._chance: float | None = None
 
     def resume(self, speech_start: int) -> None:
         self._speaking_since, self._next_look = speech_start, speech_start + _FIRST_LOOK
@@ -66,61 +78,114 @@ class Overlap:
         """Ask at every frame of speech, and once when it pauses."""
         if not paused and position < self._next_look:
             return False
-        chance, playback = self._chance_of_words(position), self._playback
-        if not paused and chance < _WORDS:
-            return False
-        first = max(self.start, position - _WINDOW)
-        if self.verdict == "echo":
-            self.start = first
-        audio, rest = self._tape.audio(first, position), None
-        if playback.ringing:
-            rest = await asyncio.to_thread(without_echo, audio, playback.recent())
-        playback.echoed |= rest is not None
-        if rest is not None and _energy(rest) < _ECHO_LEAVES * _energy(audio):
-            self.verdict = "echo"
-        elif chance >= _WORDS and not (playback.echoed and playback.ringing):
-            self.verdict = "interruption"
-        else:
-            heard = audio if rest is None else rest
-            text = await self._senses.transcriber.transcribe(heard, self._language)
-            brief = not paused and position - self._speaking_since < _CLEAR_OF_ECHO
-            self.verdict = _judge(bare_words(text), chance, playback, rest is not None, brief)
-        self._next_look = position + _LOOK_AT_ECHO_EVERY
-        return self.verdict == "interruption"
+        self._next_look = position + _LOOK_EVERY
+        echoing = self._playback.echoing
+        verdict = await (self._over_echo if echoing else self._in_the_clear)(position, paused)
+        if verdict:
+            self.verdict, self._chance = verdict, None
+        return verdict == "interruption"
 
-    def _chance_of_words(self, position: int) -> float:
-        if not self._playback.playing or position - self._speaking_since >= _SUSTAINED:
-            return 1
-        sound = self._tape.audio(self._speaking_since - _LEAD, position)
-        return self._senses.interjections.chance_of_words(sound)
+    async def _in_the_clear(self, position: int, paused: bool) -> Verdict | None:
+        playback, since = self._playback, self._speaking_since
+        chance = await self._chance_of_words(self._tape.audio(since - _LEAD, position))
+        if chance < _WORDS and not paused and position - since < _SUSTAINED:
+            return None
+        audio = self._tape.audio(max(self.start, position - _WINDOW), position)
+        if playback.ringing and await self._without_echo(audio) is not None:
+            playback.echoed = True
+            return await self._over_echo(position, paused)
+        return "interruption" if chance >= _WORDS else await self._by_words(audio, position, chance)
 
-
-def _judge(words: list[str], chance: float, playback: Playback, echo: bool, brief: bool) -> Verdict:
-    """From a transcript. `echo` says that the reply's sound was found and taken out first."""
-    reply = bare_words(playback.text)
-    if _HALT & set(words) - set(reply):
-        return "interruption"
-    if playback.echoed and playback.ringing:
-        repeated = _share_in(words, reply)
-        if brief or repeated > 0.5 or (echo and (len(words) < 2 or repeated > 0.35)):
+    async def _over_echo(self, position: int, paused: bool) -> Verdict | None:
+        """The VAD hears the echo too, so a voice is timed by what is left without it."""
+        audio = self._tape.audio(position - _ECHO_WINDOW, position)
+        rest = await self._without_echo(audio)
+        if rest is None:
+            return await self._over_faint_echo(position, paused)
+        self._playback.echoed = True
+        first = position - len(audio) // FRAME
+        since, until = (first + at for at in voice_over(audio, rest))
+        since = max(since, self._judged_until)
+        if until - since < _SHORTEST:
+            self.start = max(self.start, position - _LOOK_AT_ECHO_EVERY)
+            self._next_look = position + _LOOK_AT_ECHO_EVERY
             return "echo"
-    if not words:
-        return "noise"
-    if not playback.playing or (playback.asks and any(map(_ASSENT.fullmatch, words))):
-        return "interruption"
-    # Whisper makes words of a hum, such as "and my mom".
-    return "backchannel" if chance < _NO_WORDS or _is_backchannel(words) else "interruption"
+        self.start = max(self.start, since - _LEAD)
+        ended = paused or position - until >= _PAUSE_OVER_ECHO
+        if not ended and position - since < _FIRST_LOOK_OVER_ECHO:
+            self._next_look = since + _FIRST_LOOK_OVER_ECHO
+            return None
+        if ended:
+            self._judged_until = until
+        voice = rest[max(since - _LEAD - first, 0) * FRAME :]
+        chance = await self._chance_of_words(voice)
+        if chance < _WORDS and not ended and position - since < _SUSTAINED:
+            return None
+        played = self._playback.recent()
+        if await asyncio.to_thread(ends_in_echo, audio, rest, played, since - first):
+            self._judged_until = until
+            return "echo"
+        if chance >= _WORDS and until - since >= _FIRST_LOOK:
+            return "interruption"
+        return await self._by_words(voice, position, chance, fewest=2)
+
+    async def _over_faint_echo(self, position: int, paused: bool) -> Verdict | None:
+        """An echo is expected, but could not be matched by its sound."""
+        if not paused and position - self._speaking_since < _CLEAR_OF_ECHO:
+            self._next_look = self._speaking_since + _CLEAR_OF_ECHO
+            return None
+        if self.verdict == "echo":
+            self.start = max(self.start, position - _WINDOW)
+        chance = await self._chance_of_words(
+            self._tape.audio(self._speaking_since - _LEAD, position)
+        )
+        audio = self._tape.audio(max(self.start, position - _WINDOW), position)
+        return await self._by_words(audio, position, chance)
+
+    async def _without_echo(self, audio: Audio) -> Audio | None:
+        return await asyncio.to_thread(without_echo, audio, self._playback.recent())
+
+    async def _chance_of_words(self, sound: Audio) -> float:
+        if not self._playback.playing:
+            return 1
+        if len(sound) >= (_LEAD + _SUSTAINED) * FRAME:
+            return _UNSURE
+        senses = self._senses
+        chance = await senses.scheduler.turn(partial(senses.interjections.chance_of_words, sound))
+        # One look can be fooled where a sound is cut off, so it shares the say with those before.
+        self._chance = chance if self._chance is None else _between(chance, self._chance)
+        return self._chance
+
+    async def _by_words(
+        self, audio: Audio, position: int, chance: float, fewest: int = 1
+    ) -> Verdict:
+        """Over an echo, less than `fewest` words are taken for a misheard piece of it."""
+        self._next_look = position + _TRANSCRIBE_EVERY
+        playback = self._playback
+        words = bare_words(await self._senses.transcriber.transcribe(audio, self._language))
+        reply = bare_words(playback.text)
+        if _HALT & set(words) - set(reply):
+            return "interruption"
+        if playback.echoing and (len(words) < fewest or _share_in(words, reply) > 0.4):
+            return "echo"
+        if not words:
+            return "interruption" if playback.playing and chance >= _LIKELY_WORDS else "noise"
+        if not playback.playing or (playback.asks and any(map(_ASSENT.fullmatch, words))):
+            return "interruption"
+        # Whisper makes words of a hum, such as "and my mom".
+        return "backchannel" if chance < _NO_WORDS or _is_backchannel(words) else "interruption"
+
+
+def _between(chance: float, other: float) -> float:
+    """The chance whose odds are the geometric mean of theirs."""
+    yes, no = math.sqrt(chance * other), math.sqrt((1 - chance) * (1 - other))
+    return yes / (yes + no) if yes else 0.0
 
 
 def _is_backchannel(words: list[str]) -> bool:
     idle = _HUM, _REACTION, _ASSENT
     rest = _PHRASES.sub("", " ".join(words)).split()
     return all(any(kind.fullmatch(word) for kind in idle) for word in rest)
-
-
-def _energy(audio: Audio) -> float:
-    """Of the last 0.8 s."""
-    return float(np.square(audio[-RATE * 4 // 5 :]).sum())
 
 
 def _share_in(words: list[str], reply: list[str]) -> float:

@@ -26,6 +26,7 @@ class Playback:
         self.text = ""
         self.echoed = False
         """Whether this reply has been found in the microphone's audio."""
+        self._last_echoed = False
         self._clock = now
         self._stopped_at: float | None = None
         self._lost_s = 0.0
@@ -40,7 +41,8 @@ class Playback:
         match event:
             case events.ReplyStarted():
                 self.text, self._format, self._audio = "", event.options.format, bytearray()
-                self._writing, self._played_s, self.echoed = True, 0.0, False
+                self._writing, self._played_s = True, 0.0
+                self._last_echoed, self.echoed = self.echoed, False
             case events.ReplyText(text):
                 self.text += text
             case events.ReplyAudio(audio):
@@ -76,6 +78,11 @@ class Playback:
     def ringing(self) -> bool:
         """Whether the microphone may be picking the reply up."""
         return bool(self._audio) and self._position_s < self._duration_s + _RINGS_FOR_S
+
+    @property
+    def echoing(self) -> bool:
+        """Whether it probably is: this reply was found there, or the one before."""
+        return self.ringing and (self.echoed or self._last_echoed)
 
     @property
     def asks(self) -> bool:

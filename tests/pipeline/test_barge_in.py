@@ -8,6 +8,7 @@ import pytest
 
 from earmark.pipeline import events
 from earmark.pipeline.formats import AudioFormat
+from earmark.pipeline.options import ReplyOptions
 from earmark.pipeline.playback import Playback
 from tests.support.fake_audio import spoken
 from tests.support.server import running
@@ -123,6 +124,16 @@ def test_a_reply_plays_on_while_the_client_is_mute_but_not_while_the_server_lags
     assert not playback.playing
 
 
+def test_an_echo_is_expected_of_the_next_reply_too_until_one_has_none():
+    playback, expected = Playback(lambda: 0.0), []
+    playback.echoed = True
+    for _ in range(2):
+        playback.follow(events.ReplyStarted("reply", "item", ReplyOptions("")))
+        playback.follow(events.ReplyAudio(pcm16(silence(1, RATE))))
+        expected.append(playback.echoing)
+    assert expected == [True, False]
+
+
 def through_a_room(audio):
     rng = np.random.default_rng(0)
     response = rng.normal(size=RATE // 5) * np.exp(-np.arange(RATE // 5) / (RATE / 20))
@@ -148,9 +159,25 @@ async def test_the_reply_coming_back_through_a_speaker_is_not_the_user(real_serv
 
 
 @pytest.mark.models
+async def test_speech_over_the_echo_stops_the_reply_within_a_second(real_server, scripted):
+    scripted(real_server, "I am allergic to shellfish, and I keep bees on the roof of the house.")
+    async with real_server.socket() as socket:
+        echo = through_a_room(await start_reply(socket))[: round(2.5 * RATE)]
+        words = speak("Where does my sister live these days?", "john", RATE, steady=True)[:RATE]
+        echo[-RATE:] += words * 2 * echo.std() / words.std()
+        await socket.append(pcm16(silence(0.15, RATE), echo))
+        await socket.drain()
+    (started,) = socket.of(STARTED)
+    assert started["audio_start_ms"] == pytest.approx(1650, abs=350)
+
+
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("sound", "stops"),
-    [("Mm-hmm.", False), ("Uh-huh.", False), ("Stop.", True), ("Perhaps another day.", True)],
+    [
+        *[(sound, False) for sound in ("Mm-hmm.", "Uh-huh.", "Okay.", "I see.")],
+        *[(words, True) for words in ("Stop.", "Wait.", "Perhaps another day.")],
+    ],
 )
 async def test_spoken_words_stop_a_reply_and_spoken_backchannels_do_not(
     settings, fake_models, real_models, clock, scripted, sound, stops
@@ -160,7 +187,8 @@ async def test_spoken_words_stop_a_reply_and_spoken_backchannels_do_not(
         scripted(server, LONG)
         async with server.socket() as socket:
             await start_reply(socket)
-            await socket.append(pcm16(silence(0.3, RATE), speak(sound, "john", RATE)))
+            said = speak(sound, "john", RATE, steady=True)
+            await socket.append(pcm16(silence(0.3, RATE), said))
             await socket.append(pcm16(silence(0.3, RATE)))
             await socket.drain()
             assert bool(socket.of(STARTED)) == stops

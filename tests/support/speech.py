@@ -22,10 +22,10 @@ def _voice(name):
 
 
 @cache
-def speak(text, voice="ljspeech", rate=RATE, speed=1.0):
+def speak(text, voice="ljspeech", rate=RATE, speed=1.0, steady=False):
     """Voices: ljspeech, john, bryce, kristin, norman."""
     piper = _voice(voice)
-    return soxr.resample(piper.speak(text, speed), piper.rate, rate)
+    return soxr.resample(piper.speak(text, speed, steady=steady), piper.rate, rate)
 
 
 def silence(seconds, rate=RATE):

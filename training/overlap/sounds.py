@@ -1,91 +1,50 @@
 """Collects what may be heard over a reply: words, backchannels and noises, each from its onset.
 
-No recorded backchannels are used. They are spoken by Piper and eSpeak NG, or made from formants.
+No recorded backchannels are used. They are spoken by synthesisers, or made from formants.
 """
 
-import io
-import subprocess
-from pathlib import Path
+import pickle
+from collections import namedtuple
+from functools import partial
 
 import numpy as np
-import soxr
+import voices
+from wordings import Wordings
 
 from earmark.models.audio import RATE
-from earmark.models.hub import ModelCache
-from earmark.models.interjection import mels
-from earmark.models.voice import load_voice
 from earmark.pipeline.decoding import decode
-from earmark.settings import Settings
 
-# Takes of each backchannel. `earmark bench interruptions` speaks with other voices.
+Sound = namedtuple("Sound", "words voice text audio")
+STEP = RATE // 100
+# How many backchannels each says. `earmark bench interruptions` speaks with other voices.
 PIPER = {
-    "en_US-ljspeech-medium": 5,
-    "en_US-john-medium": 5,
-    "en_US-norman-medium": 4,
-    "en_GB-cori-high": 2,
+    "en_US-ljspeech-medium": 250,
+    "en_US-john-medium": 300,
+    "en_US-norman-medium": 300,
+    "en_GB-cori-high": 90,
 }
-ESPEAK = ["m1", "m2", "m3", "m4", "m7", "f1", "f2", "f3", "f4", "f5", "klatt", "klatt3"]
-HUMS = ["[[ʌmhˈʌm]].", "[[mːhˈmː]].", "[[əmhˈəm]].", "[[ʌhˈʌ]]."]
-BACKCHANNELS = """Mm-hm. | mm-hm | Mm-hmm. | mm hmm | Mhm. | Hmm. | Mm. | Uh-huh. | uh huh | Aha. |
-Um hum. | Yeah. | yeah | Yeah, yeah. | Yep. | Yes. | Right. | right | Okay. | okay | Oh. | Ah. |
-Sure. | Wow. | I see."""
-WORDS = """Stop. | Stop! | stop | Wait. | No. | No, no. | Cancel. | Enough. | Quiet. | Friday. |
-Monday. | Tuesday. | What? | Why? | When? | Who? | Where? | How? | Sorry? | Pardon? | Hello? |
-Hey. | Nine. | Tomorrow. | Never mind. | Wrong. | Again. | Next. | Mum. | Anna. | Hold on a moment |
-Hang on there | Wait a second | Wait, that is wrong | Stop talking please | Please stop now |
-No, not that one | No I meant Friday | Not quite | Actually I need | Actually, can you |
-Sorry to interrupt | Sorry, what was | Excuse me but | Can you repeat | Could you tell me |
-Would you mind | Will it rain | What about the | What time is it | Where does she | When is my |
-Who told you | Why is that | How many are | Which one was | Tell me about | Let me ask |
-Listen to me | Look at this | Just a minute | One more thing | Before you go on | By the way |
-But I thought | And what about | Also I have | Anyway I was | Another thing | That is not what |
-That's enough | This is wrong | There is one | They never said | The other one | It was on |
-It's not true | Is there any | Are you sure | Am I free | Do you know | Did I say | Does he live |
-Don't call him | I want to know | I need to go | I have a question | I think that | I meant the |
-I don't care | I changed my | I just moved | I live in | I love that | I am going | I'm not done |
-I was asking | I've got a | My sister lives | My name is | My mother was | Maybe we could |
-Move it to | Make that two | Remind me to | Remember that | Forget about it | You got it wrong |
-You know what | Your answer is | Yesterday I went | We have to | Well I think | She said that |
-He never came | Her name is | So what do | Skip that part | Say that again | Go back to |
-Give me the | Thanks, that will do | Thank you, but | Now tell me | Only on Monday | On Friday we |
-Our dog is | Hey, listen | Have you got | Call my brother | Play some music | Turn it off"""
 
 
-def texts(listing):
-    return [" ".join(text.split()) for text in listing.split("|")]
+def _energy(audio):
+    return np.square(audio[: len(audio) // STEP * STEP].reshape(-1, STEP)).mean(axis=1)
 
 
-def from_onset(audio):
-    """The spectrogram between the first and the last frame within 25 dB of the loudest."""
-    spectrogram = mels(np.pad(audio, 400).astype(np.float32))
-    energy = spectrogram.sum(axis=1)
-    loud = np.flatnonzero(energy > energy.max() / 300)
-    return spectrogram[max(loud[0] - 2, 0) : loud[-1] + 6]
+def trimmed(audio):
+    """Between the first and the last moment within 30 dB of the loudest."""
+    energy = _energy(audio)
+    loud = np.flatnonzero(energy > energy.max() / 1000)
+    return audio[max(loud[0] - 1, 0) * STEP : (loud[-1] + 4) * STEP].astype(np.float32)
 
 
-def piper():
-    words, backchannels = [], []
-    for name, takes in PIPER.items():
-        voice = load_voice(name, ModelCache(Settings().models))
-
-        def say(text, voice=voice):
-            return from_onset(soxr.resample(voice.speak(text), voice.rate, RATE))
-
-        words += map(say, texts(WORDS)[:: 1 if takes > 2 else 2])
-        said = (say(text) for text in [*texts(BACKCHANNELS), *HUMS] for _ in range(takes))
+def spoken(say, wordings, backchannels, words, *, phonemes=True, letters=20):
+    texts = [(False, wordings.backchannel(phonemes)) for _ in range(backchannels)]
+    texts += [(True, wordings.words(letters)) for _ in range(words)]
+    for is_words, text in texts:
+        voice, audio = say(text)
+        sound = Sound(is_words, voice, text, trimmed(audio))
         # On one short word, a voice sometimes babbles on.
-        backchannels += [each for each in said if len(each) < 105]
-    return words, backchannels
-
-
-def espeak(rng):
-    def say(text):
-        voice = f"{rng.choice(['en-us', 'en-gb'])}+{rng.choice(ESPEAK)}"
-        options = ["-v", voice, "-s", str(rng.integers(130, 200)), "-p", str(rng.integers(25, 75))]
-        wav = subprocess.run(["espeak-ng", "--stdout", *options, text], capture_output=True).stdout
-        return from_onset(np.concatenate(list(decode(io.BytesIO(wav)))))
-
-    return [say(t) for t in texts(WORDS) * 2], [say(t) for t in texts(BACKCHANNELS) * 8]
+        if is_words or len(sound.audio) < 1.2 * RATE:
+            yield sound
 
 
 def _resonances(hertz, formants):
@@ -122,7 +81,7 @@ def hum(rng):
             breath = _shaped(rng.normal(size=round(RATE * rng.uniform(0.04, 0.12))), formants)
             syllables.append(breath * rng.uniform(0.03, 0.3))
         syllables.append(voice * np.hanning(length) ** rng.uniform(0.2, 0.8) * rng.uniform(0.5, 1))
-    return from_onset(np.concatenate(syllables))
+    return trimmed(np.concatenate(syllables))
 
 
 def cough(rng):
@@ -137,40 +96,53 @@ def cough(rng):
         voiced = _shaped(time * rng.uniform(150, 400) % 1 - 0.5, formants)
         burst += voiced * rng.uniform(0, 0.5) * np.exp(-(((time - 0.7 * time[-1]) / 0.03) ** 2))
         bursts.append(burst * rng.uniform(0.4, 1))
-    return from_onset(np.concatenate(bursts))
+    return trimmed(np.concatenate(bursts))
 
 
-def _read(path):
-    with path.open("rb") as file:
-        return mels(np.concatenate(list(decode(file))))
+def breath(rng):
+    formants = [(rng.uniform(*span), rng.uniform(200, 900)) for span in ((400, 1000), (1200, 3000))]
+    length = round(RATE * rng.uniform(0.2, 0.7))
+    return trimmed(_shaped(rng.normal(size=length), [*formants, (5000, 2500)]) * np.hanning(length))
 
 
-def rises(path, least):
+def rises(paths, least, words, most=None):
     """What follows each quiet moment of a recording after which it gets `least` times louder."""
-    spectrogram = _read(path)
-    energy, found, at = spectrogram.sum(axis=1), [], 0
-    while at < len(energy) - 45:
-        if energy[at + 1 : at + 6].max() > max(least * energy[at], energy.max() / 150):
-            found.append(spectrogram[at : at + 130])
-            at += 12
-        at += 1
-    return found
+    for path in paths:
+        with path.open("rb") as file:
+            audio = np.concatenate(list(decode(file)))
+        energy, found, at = _energy(audio), [], 0
+        while at < len(energy) - 60:
+            if energy[at + 1 : at + 6].max() > max(least * energy[at], energy.max() / 150):
+                found.append(Sound(words, path.stem, "", audio[at * STEP : (at + 130) * STEP]))
+                at += 12
+            at += 1
+        yield from found[:most]
 
 
-def collect(data: Path):
-    """Spectrograms by source. ESC-10's later folds stay unseen."""
-    rng = np.random.default_rng(0)
+def collect(data, kokoro_voices, cache):
+    """Sounds by source, each kept in `cache`. ESC-10's later folds stay unseen."""
     noises = sorted((data / "esc10").glob("*/[123]-*"))
     sneezes = [path for path in noises if "sneeze" in path.parent.name]
-    sources = {
-        "people": [
-            rise for path in sorted((data / "voices").iterdir()) for rise in rises(path, 20)
-        ],
-        "sneezes": [rise for path in sneezes for rise in rises(path, 5)],
-        "noises": [rise for path in noises if path not in sneezes for rise in rises(path, 20)[:4]],
-        "hums": [hum(rng) for _ in range(500)],
-        "coughs": [cough(rng) for _ in range(300)],
+    lines = (data / "goemotions" / "train.tsv").read_text().splitlines()
+    rng = np.random.default_rng(0)
+    wordings = Wordings([line.split("\t")[0] for line in lines], rng)
+
+    def piper(name):
+        return spoken(voices.piper(name, rng), wordings, PIPER[name], PIPER[name] * 3 // 2)
+
+    makers = {
+        "people": lambda: rises(sorted((data / "voices").iterdir()), 20, words=True),
+        "sneezes": lambda: rises(sneezes, 5, words=False),
+        "noises": lambda: rises(sorted({*noises} - {*sneezes}), 20, words=False, most=4),
+        "hums": lambda: (Sound(False, "", "", hum(rng)) for _ in range(500)),
+        "coughs": lambda: (Sound(False, "", "", cough(rng)) for _ in range(300)),
+        "breaths": lambda: (Sound(False, "", "", breath(rng)) for _ in range(200)),
+        "espeak": lambda: spoken(voices.espeak(rng), wordings, 200, 300, phonemes=False),
+        "flite": lambda: spoken(voices.flite(rng), wordings, 250, 450, phonemes=False),
+        **{name: partial(piper, name) for name in PIPER},
+        "kokoro": lambda: spoken(voices.kokoro(kokoro_voices, rng), wordings, 400, 320, letters=11),
     }
-    sources["espeak words"], sources["espeak backchannels"] = espeak(rng)
-    sources["piper words"], sources["piper backchannels"] = piper()
-    return sources
+    for name, make in makers.items():
+        if not (kept := cache / f"{name}.pickle").exists():
+            kept.write_bytes(pickle.dumps(list(make())))
+    return {name: pickle.loads((cache / f"{name}.pickle").read_bytes()) for name in makers}

@@ -64,6 +64,10 @@ class LiveWhisper:
             names, language, lambda hint: self._decode(states, language, hint, most)
         )
 
+    def states(self, audio: Audio) -> NDArray[np.float32]:
+        """What the encoder makes of a short sound alone: a batch of one, a state every 20 ms."""
+        return self._encode(audio, len(audio)).astype(np.float32)
+
     def _spliced(self, audio: Audio, window: int) -> ctranslate2.StorageView:
         states = self._encode(audio, window - window % _SAMPLES_PER_STATE)
         first = max(states.shape[1], _TAIL_STARTS)
