@@ -34,7 +34,7 @@ _FOR_ENGLISH = {"openai/whisper-base": "openai/whisper-base.en"}
 class CarefulWhisper:
     def __init__(self, name: str, models: ModelCache, device: str) -> None:
         self._general = whisper_folder(name, models)
-        self._english = english_twin(name, models) or self._general
+        self._english = _english_twin(name, models) or self._general
         self._device = device
         self._process = self._start()
 
@@ -59,7 +59,7 @@ class CarefulWhisper:
         return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
 
 
-def english_twin(name: str, models: ModelCache) -> Path | None:
+def _english_twin(name: str, models: ModelCache) -> Path | None:
     if name not in _FOR_ENGLISH:
         return None
     try:
