@@ -28,7 +28,7 @@ _LOOK_EVERY = frames(64)
 # Chances of words by sound alone, set on voices left out of the head's training. Above the first
 # the reply stops at once, and above the second even if Whisper writes nothing. Below the third only
 # a word such as "stop" is believed.
-_WORDS, _LIKELY_WORDS, _NO_WORDS = 0.95, 0.75, 0.45
+_WORDS, _LIKELY_WORDS, _NO_WORDS = 0.85, 0.75, 0.45
 # The VAD is a little late.
 _LEAD = frames(128)
 # The head knows no sound longer than this, so the transcript decides.
