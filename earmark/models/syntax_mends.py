@@ -61,6 +61,8 @@ def plainer_words(lower: Sequence[str], tokens: Sequence[Token]) -> dict[int, st
             found[at] = "enjoy"
         elif token.dep == "compound" and _is_the_only_verb(lower, tokens, at):
             found[at] = "wants"
+        elif token.tag == "NNS" and token.dep == "appos" and _follows_a_name(lower, tokens, at):
+            found[at] = "resides"
         elif token.tag == "VBZ" and token.dep == "ccomp" and tokens[at - 1].pos == "NOUN":
             # "He needs the ear drops".
             between = tokens[token.head + 1 : at]
@@ -78,6 +80,8 @@ def mend(lower: Sequence[str], tokens: Sequence[Token]) -> None:
             _promote_copula(tokens, at)
         if lower[at] in _SUBJECT_PRONOUNS and not token.dep.startswith("nsubj"):
             _reclaim_subject(tokens, at)
+        if token.dep == "npadvmod" and at and lower[at - 1] in ("my", "our"):
+            _reclaim_named_subject(tokens, at)
         said = tokens[token.head]
         if token.dep == "nsubj" and said.pos in _NOUNS and said.tag in _FINITE:
             said.pos = "VERB"  # Its two taggers disagree, and it has a subject.
@@ -103,6 +107,12 @@ def _is_the_only_verb(lower: Sequence[str], tokens: Sequence[Token], at: int) ->
     """ "My son adores trains" has no other."""
     after_subject = at == 2 and lower[0] in ("my", "our") and lower[at].endswith("s")
     return after_subject and not any(token.pos in _VERBS for token in tokens)
+
+
+def _follows_a_name(lower: Sequence[str], tokens: Sequence[Token], at: int) -> bool:
+    """ "My son Max studies in Leeds"."""
+    named = at > 2 and lower[at - 3] in ("my", "our") and tokens[at - 1].pos == "PROPN"
+    return named and any(t.head == at and t.dep == "prep" for t in tokens[at + 1 : at + 2])
 
 
 def _free_auxiliary(lower: Sequence[str], tokens: Sequence[Token], at: int) -> None:
@@ -194,6 +204,15 @@ def _reclaim_subject(tokens: Sequence[Token], at: int) -> None:
     verb = tokens[at + 1].head if tokens[at + 1].dep in ("aux", "auxpass") else at + 1
     taken = any(token.head == verb and token.dep.startswith("nsubj") for token in tokens)
     if not taken and tokens[at].dep not in ("edit", "intj") and not _under(tokens, verb, at):
+        tokens[at].head, tokens[at].dep = verb, "nsubj"
+
+
+def _reclaim_named_subject(tokens: Sequence[Token], at: int) -> None:
+    """In "my brother Dan lives in Cork, he's a plumber" the brother is hung on the second verb."""
+    verb = next((n for n in range(at, len(tokens)) if not _under(tokens, n, at)), None)
+    if verb is None or tokens[verb].tag not in _FINITE or tokens[verb].head != tokens[at].head:
+        return
+    if not any(token.head == verb and token.dep.startswith("nsubj") for token in tokens):
         tokens[at].head, tokens[at].dep = verb, "nsubj"
 
 

@@ -25,7 +25,8 @@ _FORMS: list[tuple[Form, re.Pattern[str]]] = [
 ]
 HISTORY = re.compile(
     r"\b(used? to|previous(ly)?|former(ly)?|originally|earlier|in the past|at first|back then"
-    r"|before( that| this| then| now|$|(?= i | we | \w+ing| [A-Z])( \S+)*)|(?<=my )old)(?!\w)"
+    r"|before( that| this| then| now|$|(?= i | we | \w+ing| [A-Z])( \S+)*)"
+    r"|(?<=my )old|(?<=our )old|(?<=[Ww]hat was the )old)(?!\w)"
 )
 _OCCUPATION = re.compile(
     r"what do(?:es)? ((?:(?!to )\S+ ){1,4})do(?:es)?"

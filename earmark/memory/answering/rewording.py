@@ -67,6 +67,8 @@ def reword(text: str, hit: Hit, query: Query, syntax: Syntax) -> str:
 
 
 def _name(hit: Hit) -> str:
+    if hit.speaker == speakers.UNKNOWN:
+        return "someone"  # It may be the asker, whispering.
     return "someone else" if hit.memory.speaker == hit.speaker else hit.memory.speaker
 
 
@@ -154,7 +156,7 @@ def _with_fixed_dates(text: str, said_on: date, today: date) -> tuple[str, bool]
             led = (before.lower().split() or [""])[-1] in _BEFORE_DATE
             day = f"{period.first:%A} {_day(period.first, today)}"
             text = f"{before}{'' if led else 'on '}{day}{text[mention.end :]}"
-        else:
+        elif not text.startswith(" of ", mention.end):  # "The weekend of 5 May" is fixed.
             loose |= mention.relative
     return text, loose
 

@@ -38,6 +38,8 @@ def held_then(
     about = record.behind(
         p.hit for p in passages(timeless, hits, cast) if p.hit.memory.kind == "fact"
     )
+    if first and any(wanted | {"first"} <= stems(fact.text) for fact in about):
+        return None  # "My first car was a Panda" outranks the first one that memory heard of.
     about = [f for f in about if _sets(f, wanted)]
     lines = {line[-1].key: line for line in map(record.history, about)}.values()
     if then:

@@ -130,9 +130,11 @@ def _interrupts(lower: list[str], previous: str) -> bool:
 def _inverted(lower: list[str]) -> bool:
     """Whether an auxiliary follows the question word before any subject does."""
     reach = 1 if lower[0] in ("when", "where", "why", "who") else 5
-    for word in lower[1 : reach + 1]:
+    for before, word in pairwise(lower[: reach + 1]):
         if word in AUXILIARIES:
             return True
-        if word in SUBJECTS | grammar.DETERMINERS:
+        # "How many times a week do I swim?" has not come to its subject.
+        rate = lower[1] in ("many", "much") and word in ("a", "an", "each") and before != lower[1]
+        if word in SUBJECTS | grammar.DETERMINERS and not rate:
             return False
     return False

@@ -67,3 +67,52 @@ async def test_an_amount_that_goes_up_or_down_replaces_the_old_one(bank, said):
     await bank.remember_many("ana", [{"text": "My rent is 1000"}, {"text": said}], wait=True)
     [current] = await bank.memories("ana")
     assert "950" in current.text
+
+
+@pytest.mark.parametrize(
+    "first", ["My brother Declan lives in Cork", "My son Max studies in Leeds"]
+)
+async def test_a_named_relative_stays_the_subject_before_a_second_clause(bank, first):
+    rest = "he's a plumber" if "Cork" in first else "he is doing law"
+    await bank.remember("ana", f"{first}, {rest}.", wait=True)
+    assert first in [fact.text for fact in await bank.memories("ana")]
+
+
+async def test_a_thing_that_is_moved_leaves_its_old_place_and_no_other_thing_does(bank):
+    said = [
+        "I keep my passport in the top drawer.",
+        "I keep my will in the safe.",
+        "I moved my passport to the safe.",
+    ]
+    await bank.remember_many("ana", [{"text": text} for text in said], wait=True)
+    assert {f"{fact.text}." for fact in await bank.memories("ana")} == set(said[1:])
+
+
+async def test_what_was_so_before_is_told_as_it_was(bank):
+    said = [
+        "I drive a blue Skoda.",
+        "My first car was a Fiat Panda.",
+        "I sold the Skoda and bought a Kia.",
+        "The wifi password is tulip42.",
+        "The wifi password is now daisy77.",
+    ]
+    await bank.remember_many("ana", [{"text": text} for text in said], wait=True)
+    answers = {
+        "What was my first car?": "Your first car was a Fiat Panda.",
+        "What was the old wifi password?": "The wifi password used to be tulip42.",
+    }
+    for question, answer in answers.items():
+        assert (await bank.ask("ana", question)).answer == answer
+
+
+async def test_a_rate_is_asked_for_and_not_confirmed(bank):
+    await bank.remember("ana", "I go swimming three times a week.", wait=True)
+    said = await bank.ask("ana", "How many times a week do I go swimming?")
+    assert said.answer == "You go swimming three times a week."
+
+
+async def test_a_weekend_with_its_date_needs_no_day_of_saying(bank):
+    turn = {"text": "We moved to Sheffield last weekend.", "at": "2025-03-03T09:00"}
+    await bank.remember_many("ana", [turn], wait=True)
+    said = await bank.ask("ana", "Where do I live?")
+    assert said.answer == "You moved to Sheffield on the weekend of 1 March 2025."

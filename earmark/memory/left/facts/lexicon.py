@@ -143,6 +143,7 @@ CHANGED |= {f"in {span}" for span in ("weeks", "months", "years", "ages")}
 REPLACING = stems("switch change replace swap trade upgrade instead rename")
 RESCHEDULING = stems("move push reschedule postpone change shift switch bump delay bring")
 RESCHEDULING |= stems("rebook rearrange defer adjourn slip")
+PLACING = stems("keep kept put store hide hid hidden move")
 PLANNING = stems("book schedule plan arrange set")
 # Verbs that give a thing another size, price or look.
 ALTERING = stems("raise lower increase decrease reduce double halve rise upped")

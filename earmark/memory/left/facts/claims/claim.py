@@ -50,6 +50,8 @@ class Claim(BaseModel, frozen=True):
     definite: bool = False
     """It speaks of "the" thing, without saying whose."""
     located: bool = False
+    placed: Terms = frozenset()
+    """The thing that is kept, put or moved somewhere."""
     day: date | None = None
     clock: str = ""
     mode: Mode = "state"

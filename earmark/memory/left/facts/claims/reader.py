@@ -67,6 +67,7 @@ class ClaimReader:
             definite=(_holds_any(words, frozenset({"the"})) or words[0].pos in ("NOUN", "VERB"))
             and not any(w.dep == "poss" for w in words),
             located=bool(places),
+            placed=terms(word for word in _placed(root) if places and word in said),
             day=statement.event_date,
             clock=times.clock(text),
             mode=signals.mode(verbs, statement.event_date, today),
@@ -88,6 +89,14 @@ def _main_verb(words: list[Word]) -> Word:
     root = max((word for word in words if word.head is None), key=lambda w: len(w.subtree()))
     inner = root.child("ccomp")
     return inner if inner and root.stem in lexicon.REPORTING and inner.child(*SUBJECTS) else root
+
+
+def _placed(verb: Word) -> list[Word]:
+    """ "My passport" or "the spare key", unlike "some money"."""
+    thing = verb.child("dobj") if verb.stem in lexicon.PLACING else None
+    if thing is None or not any(w.dep == "poss" or w.lower == "the" for w in thing.children):
+        return []
+    return [thing, *thing.having("compound", "amod", "poss")]
 
 
 def _denied_at(verb: Word) -> int:

@@ -108,6 +108,15 @@ def by_property(old: Claim, new: Claim) -> Action | None:
     return "UPDATE" if elsewhere or renamed else None
 
 
+def by_place(old: Claim, new: Claim) -> Action | None:
+    """ "I keep my passport in the drawer", then "I moved my passport to the safe"."""
+    if not new.placed or old.placed != new.placed or new.things <= old.things:
+        return None
+    if new.adds or new.negated or old.negated or new.mode == "future":
+        return None
+    return "UPDATE" if new.verb == "move" or new.signals_change else None
+
+
 def _comparable(old: Claim, new: Claim) -> bool:
     happened = old.mode == "past" and not old.changed and not old.about and not new.replaces
     return not (new.adds or old.negated or new.negated or happened)

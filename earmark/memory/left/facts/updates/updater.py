@@ -26,6 +26,7 @@ _RULES = (
     slots.by_slot,
     rules.by_number,
     rules.by_property,
+    rules.by_place,
 )
 
 
