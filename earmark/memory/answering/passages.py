@@ -103,6 +103,8 @@ def _admissible(question: Question, hit: Hit) -> bool:
         asked_for = question.past or question.form == "yesno"
         return asked_for and not any(name in hit.memory.text for name in later if name != "I")
     text = hit.memory.text.lower()
+    if grammar.lowered(question.earlier) == ["old"] and "old" in text.split():
+        return True  # An old lighthouse is no earlier one.
     return not question.earlier or bool(HISTORY.search(text) or _LEFT_BEHIND.search(text))
 
 

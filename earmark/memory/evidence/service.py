@@ -8,6 +8,7 @@ from datetime import date, datetime, time
 from sqlalchemy import ColumnElement, Connection, Text, cast
 
 from earmark.memory.answering import grammar
+from earmark.memory.answering.utterance import sentences
 from earmark.memory.evidence import values
 from earmark.memory.evidence.comparisons import Result
 from earmark.memory.evidence.cues import Cues, is_spoken, read_cues, speaker_ids
@@ -21,7 +22,7 @@ from earmark.memory.evidence.vocabulary import EMOTION_WORDS
 from earmark.memory.evidence.wording import Wording
 from earmark.memory.left.graph import roles
 from earmark.memory.query import Hit, Query
-from earmark.memory.store import facts, filters, turns
+from earmark.memory.store import facts, filters, speakers, turns
 from earmark.memory.store.database import Database
 from earmark.memory.store.tables.core import turns as table
 from earmark.memory.store.turns import StoredTurn
@@ -69,6 +70,8 @@ class Inquiry:
             keys = [turn.key for turn in result.turns[:_OUTDATED_CHECKED]] if result else []
             outdated = frozenset(facts.outdated_turns(conn, keys))
         if _search_knows_better(operations, planned.firm, result, outdated):
+            return None
+        if plan.acoustic and _is_in_the_words(query, result, hits):
             return None
         return Finding(result.answer, result.turns, outdated) if result else _declined(operations)
 
@@ -129,11 +132,11 @@ def _needs_fields(plan: Plan, query: Query) -> bool:
     """What a doctor said is in the words of whoever passed it on."""
     if plan.acoustic:
         return True
-    speakers = speaker_ids(plan.speaker, query)
-    if speakers == frozenset():
+    named = speaker_ids(plan.speaker, query)
+    if named == frozenset():
         return False
     if (plan.want, plan.operation) == ("words", "find"):
-        return bool(plan.topic and speakers and {*query.profile.names} - speakers)
+        return bool(plan.topic and named and {*query.profile.names} - named)
     by_time = plan.first_day is not None or plan.operation != "find"
     return bool(plan.topic or (plan.want == "speaker" and by_time) or plan.operation == "count")
 
@@ -190,6 +193,18 @@ def _search_knows_better(
     stale = plan.operation == "last" and result.turns[0].key in outdated
     unsorted = found.sort is None and plan.operation != "order"
     return not firm and (len(states) < 2 or of_people or stale or unsorted)
+
+
+def _is_in_the_words(query: Query, result: Result | None, hits: Sequence[Hit]) -> bool:
+    """ "My boss shouted at me" answers "who shouted at me?", though no shout was heard."""
+    asked = set(grammar.content_stems(grammar.spoken_words(query.text)))
+    if result:
+        # An emotion may have been read from these very words, unlike a style or a sound.
+        texts = [turn.text for turn in result.turns if not (turn.heard.style or turn.heard.sounds)]
+    else:
+        texts = [hit.memory.text for hit in hits if hit.speaker != speakers.ASSISTANT]
+    told = (text for text in texts if asked and asked <= stems(text))
+    return any(not any(each.asks for each in sentences(text)) for text in told)
 
 
 def _all_report(said: Sequence[StoredTurn]) -> bool:

@@ -95,11 +95,13 @@ async def test_what_was_so_before_is_told_as_it_was(bank):
         "I sold the Skoda and bought a Kia.",
         "The wifi password is tulip42.",
         "The wifi password is now daisy77.",
+        "I saw an old lighthouse called Souter.",
     ]
     await bank.remember_many("ana", [{"text": text} for text in said], wait=True)
     answers = {
         "What was my first car?": "Your first car was a Fiat Panda.",
         "What was the old wifi password?": "The wifi password used to be tulip42.",
+        "What was the old lighthouse called?": "You saw an old lighthouse called Souter.",
     }
     for question, answer in answers.items():
         assert (await bank.ask("ana", question)).answer == answer
@@ -116,3 +118,17 @@ async def test_a_weekend_with_its_date_needs_no_day_of_saying(bank):
     await bank.remember_many("ana", [turn], wait=True)
     said = await bank.ask("ana", "Where do I live?")
     assert said.answer == "You moved to Sheffield on the weekend of 1 March 2025."
+
+
+async def test_a_voice_that_was_only_told_of_is_answered_from_the_words(bank):
+    said = ["My boss shouted at me on Monday.", "Sam sounded upset on the phone."]
+    await bank.remember_many("ana", [{"text": text} for text in said], wait=True)
+    answers = {
+        "Who shouted at me?": "boss",
+        "When did my boss shout at me?": "Monday",
+        "How did Sam sound on the phone?": "upset",
+        "Who sounded upset?": "Sam",
+    }
+    for question, part in answers.items():
+        assert part in (await bank.ask("ana", question)).answer, question
+    assert (await bank.ask("ana", "What did I say when I was shouting?")).abstained
