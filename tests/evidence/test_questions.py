@@ -163,3 +163,19 @@ async def test_amounts_are_added_and_compared(core, bank, spoken):
         "Which is more expensive, the sofa or the table?": "The table had the larger amount.",
     }.items():
         assert (await bank.ask("u", question)).answer == answer
+
+
+async def test_a_voice_that_was_not_placed_is_owned_up_to(core, bank, spoken):
+    said = [
+        spoken("unknown", "The garage will be cleared on Monday."),
+        spoken("Ben", "The garage will be cleared on Friday."),
+        spoken("Ben", "I am so fed up with that garage."),
+    ]
+    await core.conversations.add("u", said)
+    most = await bank.ask("u", "Who brings up the garage most?")
+    assert most.answer == "Ben: twice, out of 2. It also came up in a voice that I couldn't place."
+    first = await bank.ask("u", "Who brought up the garage first?")
+    assert first.abstained
+    assert first.answer.endswith("I couldn't place the voice.")
+    listed = await bank.ask("u", "List what we said about the garage in order.")
+    assert all(each.turn.text in listed.answer for each in said)

@@ -177,10 +177,16 @@ class Operations:
         turns = [turn for turn in self._named(self.about) if self.state(turn)]
         return Counter(label for turn in turns for label in self.state(turn)), turns[::-1]
 
+    def _unplaced(self) -> str:
+        """What a tally of speakers leaves out."""
+        missed = self.plan.want == "speaker" and not all(map(self.state, self._named(self.about)))
+        return " It also came up in a voice that I couldn't place." * missed
+
     def _count_distinct(self) -> Result | None:
         tally, turns = self._tally()
         nouns = _PLURALS.get(self.plan.want, ("value", "different values"))
-        return Result(sentence(counted(len(tally), *nouns)), turns) if tally else None
+        answer = sentence(counted(len(tally), *nouns)) + self._unplaced()
+        return Result(answer, turns) if tally else None
 
     def _most(self) -> Result | None:
         tally, turns = self._tally()
@@ -191,7 +197,7 @@ class Operations:
         turns.sort(key=lambda turn: not set(winners) & set(self.state(turn)))
         each = " each" * (len(winners) > 1)
         answer = f"{self.say.state(winners)}: {times(count)}{each}, out of {len(turns)}"
-        return Result(sentence(answer), turns)
+        return Result(sentence(answer) + self._unplaced(), turns)
 
     def _same(self) -> Result | None:
         sides = [self._stated(side) for side in (self.about, self.others) if side is not None]

@@ -102,7 +102,13 @@ class Inquiry:
         cues = read_cues(plan, query, said, self.embedder)
         anchor = self._anchor(plan, query, said, other)
         sort = values.sort_of(plan.attribute)
-        if sort is None and topic and plan.operation in IN_TIME and not plan.acoustic:
+        everything = plan.operation == "order" and not plan.attribute
+        if (
+            sort is None
+            and topic
+            and plan.operation in IN_TIME
+            and not (plan.acoustic or everything)
+        ):
             sort = values.changing_sort([turn.text for turn in said])
         say = Wording(query, plan.want, said)
         return Operations(plan, cues, say, about, others, anchor.fits, sort)
@@ -215,6 +221,9 @@ def _declined(found: Operations) -> Finding:
     plan, why = found.plan, "I have no record of that."
     if found.about and plan.topic and not (plan.sound or plan.manner):
         why = _MISSING.get(plan.want, why)
+        unplaced = any(mention.turn.speaker == speakers.UNKNOWN for mention in found.about)
+        if plan.want == "speaker" and unplaced:
+            why = "I couldn't place the voice."
     elif plan.sound or plan.manner:
         why = "I didn't hear that."
     return Finding(f"I don't know. {why}")
