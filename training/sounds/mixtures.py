@@ -68,7 +68,7 @@ def raised_buzz(rng: np.random.Generator) -> np.ndarray:
 
 
 class Mixtures:
-    def __init__(self, data: Path, folds: str, seed: int) -> None:
+    def __init__(self, data: Path, speech: Path, folds: str, seed: int) -> None:
         self.rng = np.random.default_rng(seed)
         self.classes = sorted(folder.name for folder in (data / "esc10").iterdir())
         self.none, self.other = len(self.classes), len(self.classes) + 1
@@ -80,7 +80,7 @@ class Mixtures:
         self.made_up = [sound_mel(made_up_sound(self.rng)) for _ in range(MADE_UP_SOUNDS)]
         self.speech = [
             mel
-            for path in sorted((data / "voices").iterdir())
+            for path in sorted([*(data / "voices").iterdir(), *speech.iterdir()])
             for mel in at_speeds(read(path), SPEECH_SPEEDS)
         ]
         self.buzzes = [raised_buzz(self.rng) for _ in range(100)]

@@ -1,9 +1,13 @@
 """Trains the built-in sound tagger, earmark/models/heads/sounds.onnx. Needs torch and onnx.
 
-    python training/sounds/train.py DATA
+    python training/sounds/train.py DATA SPEECH
 
 DATA holds esc10/ (Piczak 2015, CC BY 3.0) and voices/ (LibriSpeech, Panayotov et al. 2015,
 CC BY 4.0). ESC-10's folds 4 and 5 stay unseen, for `earmark bench hearing`.
+
+SPEECH holds more recordings of speech alone, without which the tagger learns those few voices by
+heart, and takes a tick for a consonant in any other. The shipped weights heard 13 minutes of
+Kokoro, Flite, and Piper's bryce and cori. `earmark bench audio-memory` speaks with none of them.
 """
 
 import argparse
@@ -102,12 +106,13 @@ def export(model: Tagger, labels: list[str], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("speech", type=Path)
     parser.add_argument("--folds", default="123")
-    parser.add_argument("--steps", type=int, default=3000)
+    parser.add_argument("--steps", type=int, default=7500)
     parser.add_argument("--output", type=Path, default=OUTPUT)
     arguments = parser.parse_args()
     torch.manual_seed(0)
-    mixtures = Mixtures(arguments.data, arguments.folds, seed=0)
+    mixtures = Mixtures(arguments.data, arguments.speech, arguments.folds, seed=0)
     model = train(mixtures, arguments.steps)
     export(model, [*mixtures.classes, "none", "other"], arguments.output)
 
