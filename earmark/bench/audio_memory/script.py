@@ -43,6 +43,13 @@ _SHAPES = {
     "sound": (_BY_CUE, _BY_CUE),
 }
 _FILLER_WITH_CUE = 0.1
+# A wording that is made for a name needs another case when the person is the asker.
+_FIRST_PERSON = {
+    "I's": "my",
+    "was I speaking,": "was me speaking,",
+    "heard I ": "heard me ",
+    "from I ": "from me ",
+}
 
 
 @dataclass(frozen=True)
@@ -193,7 +200,9 @@ class _Thread:
             one=one,
             another=another,
         )
-        question = Take(text.replace("it was I speaking", "it was me speaking"), self.asker)
+        for wrong, right in _FIRST_PERSON.items():
+            text = text.replace(wrong, right)
+        question = Take(text, self.asker)
         return Item(self.kind, shape, question, *self._gold(shape, at, same))
 
     def _gold(self, shape: str, at: int, same: bool) -> tuple[list[str], list[str]]:
