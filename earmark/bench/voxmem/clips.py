@@ -18,7 +18,7 @@ from earmark.models.audio import RATE, Audio
 from earmark.models.hearing.speakers import Voice
 from earmark.models.hub import ModelCache
 from earmark.models.vad import SileroVad
-from earmark.models.whisper.files import whisper_folder
+from earmark.models.whisper.careful import careful_folder
 from earmark.models.whisper.live import LiveWhisper
 from earmark.pipeline.hearing import analysis
 from earmark.pipeline.hearing.analysis import Analyser, Analysis
@@ -51,7 +51,10 @@ class Clips:
     def __init__(self, settings: Settings, folder: Path) -> None:
         self._settings = settings
         self._vad = SileroVad()
-        self._words = folder / f"words-{_digest(settings.careful_model, settings.language)}"
+        self._model = careful_folder(
+            settings.careful_model, settings.language, ModelCache(settings.models)
+        )
+        self._words = folder / f"words-{_digest(self._model, settings.language)}"
         # Other code or other weights would hear something else.
         sources = [*sorted(Path(hearing.__file__).parent.glob("*.*")), Path(analysis.__file__)]
         sources += sorted(Path(hearing.__file__).parents[1].glob("heads/sounds.*"))
@@ -80,8 +83,7 @@ class Clips:
     @cached_property
     def _whisper(self) -> LiveWhisper:
         """The careful model on a short window: about as accurate, in a fifth of the time."""
-        folder = whisper_folder(self._settings.careful_model, ModelCache(self._settings.models))
-        return LiveWhisper(folder, self._settings.device, cores=1)
+        return LiveWhisper(self._model, self._settings.device, cores=1)
 
 
 def _kept(path: Path, make: Callable[[], Kept]) -> Kept:

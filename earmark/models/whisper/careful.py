@@ -34,7 +34,7 @@ _FOR_ENGLISH = {"openai/whisper-base": "openai/whisper-base.en"}
 class CarefulWhisper:
     def __init__(self, name: str, models: ModelCache, device: str) -> None:
         self._general = whisper_folder(name, models)
-        self._english = _english_twin(name, models) or self._general
+        self._english = careful_folder(name, "en", models)
         self._device = device
         self._process = self._start()
 
@@ -59,16 +59,15 @@ class CarefulWhisper:
         return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
 
 
-def _english_twin(name: str, models: ModelCache) -> Path | None:
-    if name not in _FOR_ENGLISH:
-        return None
-    try:
-        return whisper_folder(_FOR_ENGLISH[name], models)
-    except NotFetched:
-        raise
-    except Unavailable as error:
-        log.warning("%s transcribes English too, with more errors. %s", name, error)
-        return None
+def careful_folder(name: str, language: str, models: ModelCache) -> Path:
+    if language == "en" and name in _FOR_ENGLISH:
+        try:
+            return whisper_folder(_FOR_ENGLISH[name], models)
+        except NotFetched:
+            raise
+        except Unavailable as error:
+            log.warning("%s transcribes English too, with more errors. %s", name, error)
+    return whisper_folder(name, models)
 
 
 def _settle_in() -> None:
