@@ -84,7 +84,14 @@ def test_first_turns_are_judged_without_a_baseline_and_set_none():
     [(TEN_SYLLABLES, "en", 10), ("Ho comprato tre mele", "it", 7), ("我今天去了市场", "zh", 7)],
 )
 def test_syllables(text, language, syllables):
-    assert speaking_rate(Prosody(None, 1, 1, ()), text, language) == syllables
+    rate = speaking_rate(Prosody(None, 1, 1, ()), text, language)
+    assert rate == pytest.approx(syllables, rel=0.1)
+
+
+def test_heavy_syllables_said_in_the_same_time_are_faster_speech():
+    second = Prosody(None, 1, 1, ())
+    heavy = speaking_rate(second, "Strong drinks cost twelve French francs", "en")
+    assert heavy > 1.5 * speaking_rate(second, "Is a data area", "en")
 
 
 def feeling(audio, baseline=USUAL):

@@ -12,7 +12,7 @@ _WHISPER_S = 0.6
 _SHOUT_RISE, _SHOUT_FOR_ANYONE = (4.5, 3.5, 11), (15, -8, 10.5)
 """The least pitch in semitones, the least effort in decibels, and the least of their sum."""
 _OVER_LIVELY_SEMITONES = 2.5
-_FAST, _SLOW = 1.33, 0.73
+_FAST, _SLOW = 1.3, 0.75
 _FAST_FOR_ANYONE, _RATES_TO_KNOW = 1.43, 4
 _FEWEST_SYLLABLES = 6
 _FASTEST = 12
@@ -29,10 +29,13 @@ _ENGLISH_SILENT_E = re.compile(
 # Syllables that the count of vowels misses: "go-ing", "rad-i-o", "sev-en". A sign is "dol-lars".
 _ENGLISH_UNWRITTEN = re.compile(r"[aeiouy]ing\b|[^cgstln\W]i[ao]|7|[^\d.,]\d(?=00\b)")
 _SIGNS = re.compile(r"[$€%]")
+_CONSONANT = re.compile(r"th|sh|ch|ck|ng|ph|wh|gh|([b-df-hj-np-tv-xz])\1?")
+_PER_SYLLABLE, _PER_CONSONANT, _CONSONANTS_PER_SIGN = 0.4, 0.37, 2
+"""English syllables differ in length: "strengths" takes as long as "radio"."""
 
 
 def speaking_rate(prosody: Prosody, text: str, language: str) -> float | None:
-    """Syllables a second between the pauses. None when there are too few to tell."""
+    """Average syllables a second between the pauses. None when there are too few to tell."""
     plain = unicodedata.normalize("NFD", text.lower())
     plain = unicodedata.normalize("NFC", "".join(c for c in plain if not unicodedata.combining(c)))
     syllables = len(_SYLLABLE.findall(plain))
@@ -41,7 +44,11 @@ def speaking_rate(prosody: Prosody, text: str, language: str) -> float | None:
         syllables -= len(_ENGLISH_SILENT_E.findall(plain))
     if syllables < _FEWEST_SYLLABLES or syllables > _FASTEST * prosody.speaking_s:
         return None
-    return syllables / prosody.speaking_s
+    if language != "en":
+        return syllables / prosody.speaking_s
+    signs = sum(map(str.isdigit, plain)) + len(_SIGNS.findall(plain))
+    consonants = len(_CONSONANT.findall(plain)) + _CONSONANTS_PER_SIGN * signs
+    return (_PER_SYLLABLE * syllables + _PER_CONSONANT * consonants) / prosody.speaking_s
 
 
 def is_whispered(prosody: Prosody) -> bool:
