@@ -39,16 +39,19 @@ async def run(
 ) -> list[Timed]:
     with TemporaryDirectory(prefix="earmark-recall-") as folder:
         settings = settings.model_copy(update={"data": Path(folder), "language": "en"})
-        models = load_text_models(settings)
-        shortcut = corpus.Shortcut(models.embedder)
         said = corpus.turns()
-        async with open_core(settings, replace(models, embedder=shortcut)) as core:
-            bank = MemoryBank(core)
-            first = list(islice(said, ingest))
-            rate = await _ingest(bank, first)
-            console.print(f"Background ingest: {rate:.1f} turns a second over {ingest} turns")
-            now, results = first[-1].at, []
-            for size in sorted(sizes):
+        first = list(islice(said, ingest))
+        now, results = first[-1].at, []
+        for size in sorted(sizes):
+            # Loaded afresh, or the embedder would remember questions from the size before.
+            models = load_text_models(settings)
+            shortcut = corpus.Shortcut(models.embedder)
+            async with open_core(settings, replace(models, embedder=shortcut)) as core:
+                if not results:
+                    rate = await _ingest(MemoryBank(core), first)
+                    console.print(
+                        f"Background ingest: {rate:.1f} turns a second over {ingest} turns"
+                    )
                 console.print(f"Filling the store to {size:,} memories")
                 shortcut.on = True
                 now = await asyncio.to_thread(fill, core, said, size) or now
