@@ -56,6 +56,10 @@ class Passage:
     def words(self) -> list[Piece]:
         return [word for clause in self.clauses for word in clause.words]
 
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(grammar.content_stems(self.words))
+
     @property
     def turn(self) -> list[str]:
         return self.hit.memory.turn_ids[:1]
@@ -77,10 +81,10 @@ def passages(question: Question, hits: Sequence[Hit], cast: Cast) -> list[Passag
     if question.form != "yesno" or question.past:
         return found
     # "Do I still smoke?" can be answered by what is over, if nothing current speaks of it.
-    about = [p for p in found if set(question.stems) <= set(grammar.content_stems(p.words))]
+    about = [p for p in found if set(question.stems) <= p.stems]
     current = [passage for passage in found if passage.hit.memory.status == "current"]
     last = set(question.stems[-1:])
-    covered = any(last <= set(grammar.content_stems(passage.words)) for passage in current)
+    covered = any(last <= passage.stems for passage in current)
     return current if covered or not about else about
 
 
@@ -91,7 +95,7 @@ def _names_the_owners(question: Question, passage: Passage) -> bool:
         for word, after in pairwise(question.words)
         if after.text == "'s" and after.start < after.end
     }
-    return owners & set(question.stems) <= set(grammar.content_stems(passage.words))
+    return owners & set(question.stems) <= passage.stems
 
 
 def _admissible(question: Question, hit: Hit) -> bool:

@@ -40,8 +40,8 @@ _SURE_KIND = 0.3
 
 def missing_words(question: Question, passage: Passage) -> list[str]:
     """The question's content words that the passage does not have."""
-    said = grammar.content_stems(passage.words)
-    missing = {asked for asked in question.stems if not any(_akin(asked, s) for s in said)}
+    said = passage.stems
+    missing = {a for a in set(question.stems) - said if not any(_akin(a, s) for s in said)}
     missing -= implied.by_attribute(passage.hit.attribute)
     words = [word.text.lower() for word in question.words if stem(word.text) in missing]
     return [*passage.unsaid, *dict.fromkeys(words)]
@@ -170,7 +170,7 @@ def fits_date(question: Question, passage: Passage) -> bool:
         return True
     words = {stem(word.text) for word in question.date_words if grammar.is_content(word)}
     moving = words & {"yesterday", "today", "tonight", "tomorrow"}
-    return not moving and words <= set(grammar.content_stems(passage.words))
+    return not moving and words <= passage.stems
 
 
 def on_day(question: Question, passage: Passage) -> bool:

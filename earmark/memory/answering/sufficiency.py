@@ -154,7 +154,7 @@ def _as_fact(question: Question, found: Evidence, candidates: list[Passage]) -> 
         if (
             (memory.kind, fact.turn, memory.status)
             == ("fact", episode.turn, episode.hit.memory.status)
-            and answer <= set(grammar.content_stems(fact.words))
+            and answer <= fact.stems
             and set(signals.missing_words(question, fact)) <= missing
         ):
             return replace(found, passage=fact)
@@ -222,7 +222,7 @@ def _on_topic(question: Question, passage: Passage) -> bool:
     filed_under = stems(" ".join(passage.hit.memory.schemas))
     if not signals.missing_words(question, passage) or set(question.stems) <= filed_under:
         return True
-    shared = set(question.stems) & set(grammar.content_stems(passage.words))
+    shared = set(question.stems) & passage.stems
     # With a person in both, the cosine is high whatever is said of them.
     named = any(person.speaker is None for person in question.people)
     return passage.hit.similarity >= _ON_TOPIC and (bool(shared) or not named)

@@ -128,7 +128,7 @@ def _yes_or_no(question: Question, found: Evidence, said: str) -> str:
     shared = set(grammar.content_stems(question.words))
     told = set(grammar.content_stems(split_words(said)))
     # The rewording leaves out the Tuesday of "on Tuesday, no, Wednesday".
-    taken_back = shared & set(grammar.content_stems(passage.words)) - told
+    taken_back = shared & passage.stems - told
     if taken_back or not signals.fits_date(question, passage):
         return ""
     # A word of its own before the last shared one may turn it round: "I quit smoking".
