@@ -41,7 +41,8 @@ async def run(
         settings = settings.model_copy(update={"data": Path(folder), "language": "en"})
         said = corpus.turns()
         first = list(islice(said, ingest))
-        now, results = first[-1].at, []
+        now = first[-1].at
+        results: list[Timed] = []
         for size in sorted(sizes):
             # Loaded afresh, or the embedder would remember questions from the size before.
             models = load_text_models(settings)
