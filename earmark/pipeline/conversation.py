@@ -19,7 +19,7 @@ from earmark.pipeline.formats import StreamDecoder
 from earmark.pipeline.listener import Listener
 from earmark.pipeline.options import Options, ReplyOptions
 from earmark.pipeline.playback import Playback
-from earmark.pipeline.replay import Replay
+from earmark.pipeline.replay import Answered, Replay
 from earmark.pipeline.reply.delivery import Delivery, Mouth
 from earmark.pipeline.reply.fixed import FixedWriter
 from earmark.pipeline.reply.rehearsal import Rehearsal
@@ -57,6 +57,9 @@ class Conversation:
         self._opening = True
         self._forgetting = ForgetDialogue(memory.topics)
         self._replay = Replay(user, self.id, memory)
+        self._answered: Answered | None = None
+        self._echoed = False
+        """The client has sent back an exchange that this socket has just had."""
         self._reply: Delivery | None = None
         self._replies: deque[Delivery] = deque(maxlen=_TRUNCATABLE)
         self.configure(options)
@@ -83,7 +86,8 @@ class Conversation:
         fields = {"text": text, "id": item or new_id("item"), "role": role, "session": self.id}
         turn = checked(NewTurn, fields)
         stored = await self._replay.recognise(turn)
-        said = stored or turn
+        said, answered, now = stored or turn, self._answered, self._memory.conversations.clock
+        self._echoed = answered is not None and answered.is_echo(turn, stored, now())
         recalled = await self._recall(said.text, said.id) if role == "user" else None
         if stored is None:
             (stored,) = await self._memory.conversations.add(self._user, [Said(turn, live=True)])
@@ -98,7 +102,8 @@ class Conversation:
 
     async def restore(self, history: Sequence[NewTurn]) -> None:
         """A saved conversation to go on from. If it ends with the user, a reply answers that."""
-        last = await self._replay.restore(history)
+        last, answered = await self._replay.restore(history), self._answered
+        self._echoed = bool(last and answered and last.id in (answered.turn, answered.reply))
         if last and last.role == "user":
             await self._take(await self._recall(last.text, last.id))
 
@@ -110,8 +115,14 @@ class Conversation:
         await self._memory.working.add(self._user, self.id, block)
 
     async def respond(self, options: ReplyOptions) -> None:
+        echoed, self._echoed = self._echoed, False
         if self._reply and self._reply.active:
             raise Conflict(f"The response {self._reply.id} is still in progress")
+        if echoed and options.prompt is None:
+            # Pipecat asks for a reply to the first turn, which has had one. It waits for an end.
+            await self._send(events.ReplyStarted(new_id("resp"), new_id("item"), options))
+            await self._send(events.ReplyEnded("", "completed"))
+            return
         if options.prompt is not None:
             recalled: Recalled | None = await self._recall(options.prompt, None)
         else:
@@ -122,7 +133,7 @@ class Conversation:
                 recalled = self._recalled = await self._recall_again(recalled)
         await self._deliver(options, recalled)
 
-    async def _deliver(self, options: ReplyOptions, recalled: Recalled | None) -> None:
+    async def _deliver(self, options: ReplyOptions, recalled: Recalled | None) -> Delivery:
         audio = self._listener.last_audio.get(recalled.query.asking_turn) if recalled else None
         cue = Cue(self._user, self.id, new_id("item"), options, recalled, self._opening, audio)
         if self._opening and self._reply is None and recalled is None:
@@ -135,9 +146,10 @@ class Conversation:
             cue, mouth = replace(cue, rehearsed=ready), replace(mouth, voice=rehearsal.voice)
             self._rehearsal = None
         self.anticipate(None)
-        self._reply = Delivery(cue, self._memory, mouth, self._emit)
-        self._replies.append(self._reply)
-        await self._reply.start()
+        reply = self._reply = Delivery(cue, self._memory, mouth, self._emit)
+        self._replies.append(reply)
+        await reply.start()
+        return reply
 
     async def cancel(self, reply_id: str | None) -> None:
         reply = self._reply
@@ -208,9 +220,11 @@ class Conversation:
             )
 
     async def turn_ended(self, recalled: Recalled) -> None:
-        self._recalled, self._opening = recalled, False
+        self._recalled, self._opening, self._echoed = recalled, False, False
         if self._options.auto_reply:
             if self._reply:
                 await self._reply.finished()
-            await self._deliver(self._options.reply, recalled)
+            reply = await self._deliver(self._options.reply, recalled)
+            at = self._memory.conversations.clock()
+            self._answered = Answered(recalled.query.asking_turn, reply.item, at)
         await self._memory.recaller.used(recalled)

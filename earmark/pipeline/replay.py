@@ -2,12 +2,31 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from itertools import groupby
 
 from earmark.memory.assemble import MemoryCore
 from earmark.memory.conversations import Said
 from earmark.memory.resent import Earlier, Record
 from earmark.memory.types import MAX_TURNS, NewTurn, Turn
+
+# Later than this, the same words may be a person's, who missed the answer and types the question.
+_ECHOED_WITHIN = timedelta(seconds=3)
+
+
+@dataclass(frozen=True)
+class Answered:
+    """A spoken turn and the reply that it got unasked, by their ids."""
+
+    turn: str | None
+    reply: str
+    at: datetime
+
+    def is_echo(self, item: NewTurn, stored: Turn | None, now: datetime) -> bool:
+        """Whether a new item only sends that turn's transcript back."""
+        by_words = stored is not None and stored.id == self.turn != item.id
+        return by_words and now - self.at <= _ECHOED_WITHIN
 
 
 class Replay:

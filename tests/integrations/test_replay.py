@@ -68,16 +68,30 @@ async def test_a_replay_does_not_bring_back_what_was_erased(server, style):
     assert "Miso" not in (await server.http.get("/v1/users/ana/export")).text
 
 
-async def test_a_spoken_turn_is_known_by_the_transcript_that_the_client_got(server):
+async def test_a_spoken_turn_is_known_by_the_transcript_that_the_client_got(server, clock):
     async with server.socket() as socket:
         await socket.append(spoken("my sister lives in Lisbon", 0.7))
         await socket.until("response.done")
         await server.post(f"sessions/{socket.session['id']}/close")
+        clock.advance(seconds=10)
         await socket.type("my sister lives in Lisbon")
         reply = await socket.reply()
+        assert reply
     async with server.socket() as socket:
         await replay(socket, [("user", "my sister lives in Lisbon"), ("assistant", reply)], "new")
     assert await said(server) == ["my sister lives in Lisbon."]
+
+
+@pytest.mark.parametrize("with_reply", [False, True])
+async def test_an_exchange_that_is_sent_straight_back_is_not_answered_twice(server, with_reply):
+    async with server.socket() as socket:
+        await socket.append(spoken("my sister lives in Lisbon", 0.7))
+        await socket.until("response.done")
+        exchange = [(turn["role"], turn["text"]) for turn in await server.items("turns")]
+        await socket.type(packed(exchange) if with_reply else exchange[0][1])
+        assert await socket.reply() == ""
+        assert len(await server.items("turns")) == 2
+        assert await socket.reply()
 
 
 async def test_the_same_words_said_again_are_a_new_turn(server, clock):
