@@ -32,6 +32,7 @@ _TRIM_EVERY_S = 3
 def serve(settings: Settings) -> None:
     if is_in_use(settings.data):
         raise Conflict(f"Another Earmark process has {settings.data} open. Use another --data.")
+    heap.share()
     with bind(settings.host, settings.port) as listener, closing(load_models(settings)) as models:
         sys.setswitchinterval(_SWITCH_S)
         # uvloop, where there is one: it sends events and hands work to threads sooner.

@@ -8,22 +8,21 @@ async with open_memory("./data") as memory:
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from earmark.memory.types import (
-    Answer,
-    Briefing,
-    Memory,
-    NewTurn,
-    PersonaNode,
-    Recall,
-    Turn,
-    TurnRecall,
-)
-
 if TYPE_CHECKING:
     from earmark.memory.bank import MemoryBank, open_memory
     from earmark.memory.consent import Consent
     from earmark.memory.left.facts.history import Version
     from earmark.memory.stream import RecallStream
+    from earmark.memory.types import (
+        Answer,
+        Briefing,
+        Memory,
+        NewTurn,
+        PersonaNode,
+        Recall,
+        Turn,
+        TurnRecall,
+    )
 
 __all__ = [
     "Answer",
@@ -45,5 +44,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # Importing one of memory's modules should not load all the others, and their models' runtimes.
     if name in __all__:
-        return getattr(import_module("earmark.memory.bank"), name)
+        types = import_module("earmark.memory.types")
+        return getattr(
+            types if hasattr(types, name) else import_module("earmark.memory.bank"), name
+        )
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -75,6 +75,7 @@ def _settle_in() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(19)
+    heap.share()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
