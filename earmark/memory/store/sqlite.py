@@ -26,6 +26,8 @@ class Sqlite:
             connect_args={"timeout": _BUSY_TIMEOUT_S},
             pool_size=8,
             max_overflow=-1,
+            # The connection that was used last has the pages and statements in its cache.
+            pool_use_lifo=True,
             # Parameters are people's words, and errors end up in logs.
             hide_parameters=True,
         )

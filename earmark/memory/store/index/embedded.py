@@ -25,7 +25,7 @@ from earmark.memory.store.index.vectors import Lookup
 log = logging.getLogger(__name__)
 
 # New points are scanned one by one until a compaction links them (`earmark bench recall`).
-LOOSE_POINTS = 5_000
+LOOSE_POINTS = 2_000
 _LOOSE_SHARE = 0.1
 ERASED_FOR_S = 60.0
 _REPLAY_BATCH = 64
