@@ -81,11 +81,14 @@ def test_first_turns_are_judged_without_a_baseline_and_set_none():
 
 @pytest.mark.parametrize(
     ("text", "language", "syllables"),
-    [(TEN_SYLLABLES, "en", 10), ("Ho comprato tre mele", "it", 7), ("我今天去了市场", "zh", 7)],
+    [("Ho comprato tre mele", "it", 7), ("我今天去了市场", "zh", 7)],
 )
 def test_syllables(text, language, syllables):
-    rate = speaking_rate(Prosody(None, 1, 1, ()), text, language)
-    assert rate == pytest.approx(syllables, rel=0.1)
+    assert speaking_rate(Prosody(None, 1, 1, ()), text, language) == syllables
+
+
+def test_english_pace_weighs_syllables_and_consonants():
+    assert speaking_rate(Prosody(None, 1, 1, ()), TEN_SYLLABLES, "en") == 0.4 * 10 + 0.37 * 14
 
 
 def test_heavy_syllables_said_in_the_same_time_are_faster_speech():
