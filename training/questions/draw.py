@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from earmark.memory.answering.grammar import FUNCTION_WORDS, spoken_words
+from earmark.language.grammar import FUNCTION_WORDS, spoken_words
 from earmark.memory.evidence.planner import MAX_WORDS, ORDINARY
 
 HERE = Path(__file__).parent

@@ -16,12 +16,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from earmark.bench.abstention.cases import Case, as_speech, read_cases, retold
+from earmark.language.sentences import sentences
 from earmark.memory.answering import head, signals
 from earmark.memory.answering.passages import passages
 from earmark.memory.answering.people import Cast
 from earmark.memory.answering.question import read_question
 from earmark.memory.answering.retelling import retell
-from earmark.memory.answering.utterance import sentences
 from earmark.memory.assemble import TextModels, load_text_models
 from earmark.memory.left.facts.claims import ClaimReader
 from earmark.memory.left.facts.statements import Statement

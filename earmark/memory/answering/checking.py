@@ -7,15 +7,15 @@ beside "I have a dog", so memory cannot tell.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from earmark.memory.answering import grammar
-from earmark.memory.answering.grammar import Words
+from earmark.language import grammar, lexicon
+from earmark.language.grammar import Words
+from earmark.language.writing import dated
 from earmark.memory.answering.question import Question
 from earmark.memory.answering.record import Record, told
 from earmark.memory.answering.signals import missing_words
 from earmark.memory.answering.sufficiency import Evidence
-from earmark.memory.left.facts import lexicon, neighbours
+from earmark.memory.left.facts import neighbours
 from earmark.memory.left.facts.claims import Claim, ClaimReader, Told
-from earmark.memory.left.facts.reading.wording import dated
 from earmark.memory.left.facts.statements import Statement
 from earmark.memory.left.facts.updates import Updater
 from earmark.memory.query import Hit, Query

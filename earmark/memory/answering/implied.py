@@ -1,6 +1,6 @@
 """The words of a question that a memory meets without using them."""
 
-from earmark.memory.left.facts.lexicon import SAME_AS
+from earmark.language.lexicon import SAME_AS
 from earmark.models.words import stems
 
 _EMPLOYER = "work job employer employ company firm workplace new current"

@@ -7,12 +7,12 @@ from datetime import date
 from functools import cached_property
 from itertools import pairwise
 
-from earmark.memory.answering import grammar
-from earmark.memory.answering.grammar import Words
+from earmark.language import grammar
+from earmark.language.dates import event_date
+from earmark.language.grammar import Words
+from earmark.language.sentences import sentences
 from earmark.memory.answering.people import STRANGER, Cast, Person, Reference
 from earmark.memory.answering.question import HISTORY, Question
-from earmark.memory.answering.utterance import sentences
-from earmark.memory.left.dates import event_date
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.spelling import sound
 from earmark.memory.query import Hit

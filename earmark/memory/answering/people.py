@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from earmark.memory.answering import grammar
-from earmark.memory.answering.grammar import Words
+from earmark.language import grammar
+from earmark.language.grammar import Words
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.roles import Alias
 from earmark.memory.left.graph.spelling import sound

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from earmark.memory.answering import grammar
-from earmark.memory.answering.grammar import AUXILIARIES, WH, Words
+from earmark.language import grammar
+from earmark.language.dates import Period, find_dates, query_range
+from earmark.language.grammar import AUXILIARIES, WH, Words
+from earmark.language.sentences import REQUEST
 from earmark.memory.answering.people import Cast, Person, Reference
-from earmark.memory.answering.utterance import REQUEST
-from earmark.memory.left.dates import Period, find_dates, query_range
 from earmark.memory.left.graph import roles
 from earmark.memory.query import Query
 from earmark.models.words import Piece, stem, stems

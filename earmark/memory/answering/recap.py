@@ -2,9 +2,9 @@
 
 import re
 
-from earmark.memory.answering import grammar
+from earmark.language import grammar
+from earmark.language.sentences import sentences
 from earmark.memory.answering.record import Record
-from earmark.memory.answering.utterance import sentences
 from earmark.memory.query import Query
 from earmark.memory.store import speakers
 from earmark.text import sentence_case

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from earmark.memory.answering import grammar, timeline, wording
+from earmark.language import grammar
+from earmark.language.sentences import sentences
+from earmark.memory.answering import timeline, wording
 from earmark.memory.answering.checking import Checker, without_tag
 from earmark.memory.answering.languages import asks, phrases
 from earmark.memory.answering.people import Cast
@@ -19,7 +21,6 @@ from earmark.memory.answering.sufficiency import (
     closest,
     questions,
 )
-from earmark.memory.answering.utterance import sentences
 from earmark.memory.query import Query
 from earmark.memory.recall import Recalled
 from earmark.memory.right.empathy import Empathy

@@ -5,8 +5,8 @@ It does better on a name than on "I", and cannot know that Maya is "my sister".
 
 from collections.abc import Sequence
 
-from earmark.memory.answering import grammar
-from earmark.memory.answering.grammar import AUXILIARIES, STAND_INS, Words
+from earmark.language import grammar
+from earmark.language.grammar import AUXILIARIES, STAND_INS, Words
 from earmark.memory.answering.passages import MAX_WORDS, Clause, Passage
 from earmark.memory.answering.people import Reference
 from earmark.memory.answering.question import Question

@@ -3,9 +3,9 @@
 import re
 from datetime import date
 
-from earmark.memory.answering import grammar
-from earmark.memory.left.dates import find_dates
-from earmark.memory.left.facts.reading.repairs import repaired
+from earmark.language import grammar
+from earmark.language.dates import find_dates
+from earmark.language.repairs import repaired
 from earmark.memory.query import Hit, Query
 from earmark.memory.store import speakers
 from earmark.models.syntax import Syntax, Word

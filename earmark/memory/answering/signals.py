@@ -3,12 +3,13 @@
 import re
 from itertools import pairwise
 
-from earmark.memory.answering import grammar, implied
-from earmark.memory.answering.grammar import Words
+from earmark.language import grammar
+from earmark.language.dates import find_dates
+from earmark.language.grammar import Words
+from earmark.memory.answering import implied
 from earmark.memory.answering.kinds import Kinds
 from earmark.memory.answering.passages import Passage
 from earmark.memory.answering.question import Question
-from earmark.memory.left.dates import find_dates
 from earmark.memory.left.graph.roles import role_of
 from earmark.memory.left.graph.spelling import sound
 from earmark.models.embedder import Embedder

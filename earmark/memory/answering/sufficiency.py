@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from earmark.memory.answering import grammar, head, signals
+from earmark.language import grammar
+from earmark.language.sentences import sentences
+from earmark.memory.answering import head, signals
 from earmark.memory.answering.kinds import Kinds
 from earmark.memory.answering.languages import asks, has_every_word
 from earmark.memory.answering.passages import Passage, passages
 from earmark.memory.answering.people import Cast
 from earmark.memory.answering.question import Question, read_question
 from earmark.memory.answering.retelling import retell
-from earmark.memory.answering.utterance import sentences
 from earmark.memory.left.graph.roles import Alias
 from earmark.memory.query import Hit, Query
 from earmark.memory.store import speakers

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from earmark.memory.answering import grammar, implied
+from earmark.language import grammar, lexicon
+from earmark.language.dates import Period
+from earmark.memory.answering import implied
 from earmark.memory.answering.passages import passages
 from earmark.memory.answering.people import Cast
 from earmark.memory.answering.question import Question
 from earmark.memory.answering.record import Record, told
-from earmark.memory.left.dates import Period
-from earmark.memory.left.facts import lexicon
 from earmark.memory.query import Hit, Query
 from earmark.memory.store.facts import StoredFact
 from earmark.models.words import stems

@@ -2,12 +2,12 @@
 
 from itertools import pairwise
 
-from earmark.memory.answering import grammar, implied, signals
-from earmark.memory.answering.grammar import Words
+from earmark.language import grammar, lexicon
+from earmark.language.grammar import Words
+from earmark.memory.answering import implied, signals
 from earmark.memory.answering.question import Question
 from earmark.memory.answering.rewording import reword
 from earmark.memory.answering.sufficiency import Evidence
-from earmark.memory.left.facts import lexicon
 from earmark.memory.query import Query
 from earmark.models.syntax import Syntax
 from earmark.models.words import split_words, stem, stems

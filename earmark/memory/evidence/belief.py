@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from earmark.memory.answering import grammar
+from earmark.language import grammar
 from earmark.memory.evidence import vocabulary as known
 from earmark.memory.evidence.plan import IN_TIME, OF_AMOUNTS, Plan
 from earmark.models.question_head import Chances

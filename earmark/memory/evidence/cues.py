@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from earmark.memory.answering import grammar
+from earmark.language import grammar
 from earmark.memory.evidence import vocabulary as known
 from earmark.memory.evidence.plan import Plan
 from earmark.memory.evidence.topics import likeness, plain_words

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, Connection, or_, select
 
-from earmark.memory.answering import grammar
+from earmark.language import grammar
 from earmark.memory.evidence import vocabulary
 from earmark.memory.evidence.topics import Fit, Topic, plain_words
 from earmark.memory.evidence.values import is_value

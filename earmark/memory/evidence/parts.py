@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from earmark.memory.answering import grammar
+from earmark.language import grammar
 from earmark.memory.evidence import vocabulary as known
 from earmark.models.question_head import Chances
 from earmark.models.words import Piece, stems

@@ -7,8 +7,8 @@ from datetime import date, datetime, time
 
 from sqlalchemy import ColumnElement, Connection, Text, cast
 
-from earmark.memory.answering import grammar
-from earmark.memory.answering.utterance import sentences
+from earmark.language import grammar
+from earmark.language.sentences import sentences
 from earmark.memory.evidence import values
 from earmark.memory.evidence.comparisons import Result
 from earmark.memory.evidence.cues import Cues, is_spoken, read_cues, speaker_ids

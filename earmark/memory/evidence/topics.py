@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import Literal
 
-from earmark.memory.answering import grammar
+from earmark.language import grammar
 from earmark.memory.evidence import vocabulary
 from earmark.memory.evidence.mishearing import distance, sounds
 from earmark.memory.evidence.values import in_digits, is_value

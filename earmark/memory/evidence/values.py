@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from earmark.memory.left.dates.vocabulary import COUNTS, MONTHS, WEEKDAYS
+from earmark.language.dates.vocabulary import COUNTS, MONTHS, WEEKDAYS
 from earmark.models.words import stem, stems
 
 _NUMBERS = {word: str(n) for word, n in COUNTS.items() if word.replace(" ", "").isalpha()}

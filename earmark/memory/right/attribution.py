@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from earmark.memory.left.facts.reading import pronouns
-from earmark.memory.left.facts.reading.pronouns import Passage
-from earmark.memory.left.facts.reading.repairs import repaired
+from earmark.language import pronouns
+from earmark.language.pronouns import Passage
+from earmark.language.repairs import repaired
 from earmark.memory.right import phrases
 from earmark.memory.right.clauses import Stretch, stretches
 from earmark.memory.right.shortlist import shortlist

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from earmark.memory.left.facts import lexicon
-from earmark.memory.left.facts.reading.clauses import asserted_clauses, is_question
+from earmark.language import lexicon
+from earmark.language.clauses import asserted_clauses, is_question
 from earmark.models.syntax import Word
 
 _BECAUSE = ("because", "cause", "cos", "since", "as")

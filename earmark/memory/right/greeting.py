@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import date
 
+from earmark.language import lexicon
+from earmark.language.dates import find_dates
+from earmark.language.dates.expressions import guess_tense
 from earmark.memory.answering.rewording import reword
-from earmark.memory.left.dates import find_dates
-from earmark.memory.left.dates.expressions import guess_tense
-from earmark.memory.left.facts import lexicon
 from earmark.memory.query import Hit, Query
 from earmark.memory.right import phrases, wording
 from earmark.memory.right.emotions import KINDS

@@ -8,7 +8,7 @@ from math import prod
 from statistics import fmean, mode
 from typing import NamedTuple
 
-from earmark.memory.answering import grammar
+from earmark.language import grammar
 from earmark.memory.left.graph.roles import role_of
 from earmark.memory.store.feelings import StoredFeeling
 from earmark.models.words import split_words, stem

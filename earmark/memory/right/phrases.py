@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from earmark.memory.left.facts import lexicon
-from earmark.memory.left.facts.reading.wording import join, spelled
+from earmark.language import lexicon
+from earmark.language.writing import join, spelled
 from earmark.models.syntax import Word
 from earmark.models.words import stems
 

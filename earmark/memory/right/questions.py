@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from earmark.memory.answering import grammar
-from earmark.memory.answering.utterance import sentences
+from earmark.language import grammar
+from earmark.language.sentences import sentences
 from earmark.memory.query import Query
 from earmark.memory.right.emotions import ASKED_BY
 from earmark.memory.right.nodes import content

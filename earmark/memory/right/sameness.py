@@ -2,7 +2,7 @@
 
 import re
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
 from earmark.memory.right.nodes import Node, content
 from earmark.models.words import stem, stems
 

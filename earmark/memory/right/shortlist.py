@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from earmark.memory.left.facts.lexicon import FIRST_PERSON, SECOND_PERSON
+from earmark.language.lexicon import FIRST_PERSON, SECOND_PERSON
 from earmark.memory.right.clauses import Stretch
 from earmark.models.hearing.word_emotion import WordEmotion
 

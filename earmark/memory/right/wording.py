@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from earmark.memory.answering import grammar
+from earmark.language import grammar
 from earmark.memory.left.facts.quotes import MARKER
 from earmark.memory.right.emotions import KINDS
 from earmark.memory.right.nodes import Node

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earmark.memory.answering.utterance import sentences
+from earmark.language.sentences import sentences
 
 
 def parts(text):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from earmark.memory.left.dates import event_date, find_dates, query_range
+from earmark.language.dates import event_date, find_dates, query_range
 
 MONDAY = date(2025, 3, 3)
 

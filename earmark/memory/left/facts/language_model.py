@@ -5,11 +5,11 @@ from datetime import date
 
 from pydantic import BaseModel, Field
 
-from earmark.memory.left.dates import event_date
-from earmark.memory.left.dates.expressions import guess_tense
+from earmark.language.dates import event_date
+from earmark.language.dates.expressions import guess_tense
+from earmark.language.writing import dated
 from earmark.memory.left.facts.claims import Told
 from earmark.memory.left.facts.quotes import verbatim
-from earmark.memory.left.facts.reading.wording import dated
 from earmark.memory.left.facts.statements import Action, Statement, Utterance
 from earmark.memory.prompts import as_json, prompt
 from earmark.memory.types import Text

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, or_, select
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
 from earmark.memory.left.facts.claims import Claim
 from earmark.memory.store import facts
 from earmark.memory.store.facts import StoredFact

@@ -10,13 +10,13 @@ from sqlalchemy import Connection
 
 from earmark.clock import Clock
 from earmark.errors import Conflict, InvalidInput, NotFound
-from earmark.memory.left.dates import event_date
-from earmark.memory.left.dates.expressions import guess_tense
+from earmark.language.dates import event_date
+from earmark.language.dates.expressions import guess_tense
+from earmark.language.writing import dated
 from earmark.memory.left.facts import erasure, history
 from earmark.memory.left.facts.claims import ClaimReader
 from earmark.memory.left.facts.erasure import ErasureListener
 from earmark.memory.left.facts.history import Version
-from earmark.memory.left.facts.reading.wording import dated
 from earmark.memory.left.facts.statements import Statement
 from earmark.memory.query import Search
 from earmark.memory.store import facts, speakers, turns, users

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from earmark.memory.left.facts.lexicon import EMPTY
+from earmark.language.lexicon import EMPTY
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.spelling import sound
 from earmark.memory.left.search.words import content_words

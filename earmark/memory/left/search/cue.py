@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from earmark.memory.left import dates
-from earmark.memory.left.dates import Period
+from earmark.language import dates
+from earmark.language.dates import Period
 from earmark.memory.left.search.features import features, term
 from earmark.memory.left.search.languages import language
 from earmark.memory.left.search.routing import Route

@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from earmark.memory.left import dates
+from earmark.language import dates
 from earmark.memory.left.search.features import ASKED, LEADS, features, term
 from earmark.memory.left.search.routing import Links
 from earmark.memory.left.search.words import Word, content_words, normalized, sentences

@@ -1,6 +1,6 @@
 """Which attribute a statement sets: the head's verdict, checked against the grammar."""
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
 from earmark.memory.left.facts.claims.claim import TASTES, WORK, slot_of
 from earmark.memory.left.facts.claims.signals import verb_chain
 from earmark.models.syntax import Word

@@ -1,9 +1,9 @@
 """Whom a statement is about."""
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
+from earmark.language.clauses import SUBJECTS
 from earmark.memory.left.facts.claims.claim import TASTES, WORK
 from earmark.memory.left.facts.claims.terms import is_content, is_name, key_of
-from earmark.memory.left.facts.reading.clauses import SUBJECTS
 from earmark.models.syntax import Word
 from earmark.models.words import stems
 

@@ -3,11 +3,11 @@
 from datetime import date
 from itertools import pairwise
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
+from earmark.language.clauses import SUBJECTS
 from earmark.memory.left.facts.claims import attribute, people, signals, times
 from earmark.memory.left.facts.claims.claim import Claim
 from earmark.memory.left.facts.claims.terms import is_content, is_name, is_thing, terms
-from earmark.memory.left.facts.reading.clauses import SUBJECTS
 from earmark.memory.left.facts.statements import Statement
 from earmark.models.attributes import Attributes
 from earmark.models.syntax import Syntax, Word

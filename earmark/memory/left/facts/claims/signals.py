@@ -3,7 +3,7 @@
 from datetime import date
 from itertools import pairwise
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
 from earmark.memory.left.facts.claims.claim import Mode
 from earmark.memory.left.facts.claims.terms import is_content
 from earmark.models.syntax import Word

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
 from earmark.memory.left.facts.claims.claim import Terms
 from earmark.models.syntax import Word
 from earmark.models.words import stem

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from earmark.memory.left.dates import find_dates
+from earmark.language.dates import find_dates
 from earmark.memory.left.facts.claims.terms import key_of
 from earmark.memory.left.facts.statements import Span
 from earmark.models.syntax import Word

@@ -2,9 +2,9 @@
 
 import re
 
-from earmark.memory.left.facts import lexicon
-from earmark.memory.left.facts.reading.clauses import SUBJECTS, asserted_clauses, is_question
-from earmark.memory.left.facts.reading.wording import join, spelled
+from earmark.language import lexicon
+from earmark.language.clauses import SUBJECTS, asserted_clauses, is_question
+from earmark.language.writing import join, spelled
 from earmark.models.syntax import Word
 
 _TURNED = {"you": "I", "your": "my", "yours": "mine", "yourself": "myself"}

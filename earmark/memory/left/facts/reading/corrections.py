@@ -3,9 +3,9 @@
 import re
 from itertools import takewhile
 
-from earmark.memory.left.facts.reading.clauses import Clause
-from earmark.memory.left.facts.reading.repairs import opens_with_edit
-from earmark.memory.left.facts.reading.wording import join, spelled
+from earmark.language.clauses import Clause
+from earmark.language.repairs import opens_with_edit
+from earmark.language.writing import join, spelled
 from earmark.models.syntax import Word
 
 _APOLOGIES = ("wrong", "mistake", "misspoke", "correction", "plans", "plan")

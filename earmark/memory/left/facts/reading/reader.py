@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from earmark.memory.left.facts import lexicon
-from earmark.memory.left.facts.reading import answers, corrections, pronouns, wording
-from earmark.memory.left.facts.reading.clauses import Clause, asserted_clauses
-from earmark.memory.left.facts.reading.pronouns import Passage
+from earmark.language import lexicon, pronouns, writing
+from earmark.language.clauses import Clause, asserted_clauses
+from earmark.language.pronouns import Passage
+from earmark.language.repairs import opens_with_edit, repaired
+from earmark.memory.left.facts.reading import answers, corrections
 from earmark.memory.left.facts.reading.relevance import (
     is_concrete,
     is_verdict,
@@ -15,7 +16,6 @@ from earmark.memory.left.facts.reading.relevance import (
     silent_subject,
     speaks_of_change,
 )
-from earmark.memory.left.facts.reading.repairs import opens_with_edit, repaired
 from earmark.memory.left.facts.statements import Span, Statement, Utterance
 from earmark.models.syntax import Syntax, Word
 from earmark.models.words import stems
@@ -53,7 +53,7 @@ class Reader:
             verdict = not is_worth_keeping(clause, resolved)
             if verdict and not is_verdict(clause):
                 continue
-            text, day = wording.dated(_standalone(clause, resolved), utterance.today, clause.tense)
+            text, day = writing.dated(_standalone(clause, resolved), utterance.today, clause.tense)
             text = sentence_case(text)
             spans = _spans(clause, words, heard)
             corrects, contrasts = corrections.offered_as(clause, heard)
@@ -149,9 +149,9 @@ def _standalone(clause: Clause, resolved: dict[Word, str]) -> str:
             texts.append(_IN_FULL[word.lower])
         else:
             lowered = word is clause.words[0] and not clause.subject
-            texts.append(word.lower if lowered else wording.spelled(word))
+            texts.append(word.lower if lowered else writing.spelled(word))
         previous = word
-    return wording.join(filter(None, texts))
+    return writing.join(filter(None, texts))
 
 
 def _is_perfect(contraction: Word, clause: Clause) -> bool:

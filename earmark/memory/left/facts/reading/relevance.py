@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from earmark.memory.left.facts import lexicon
-from earmark.memory.left.facts.reading.clauses import OBJECTS, Clause
+from earmark.language import lexicon
+from earmark.language.clauses import OBJECTS, Clause
 from earmark.models.syntax import Word
 from earmark.models.words import stems
 

@@ -1,6 +1,6 @@
 """Rules for statements that name what is over: "not any more", "I quit", "tea, not coffee"."""
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
 from earmark.memory.left.facts.claims import Claim
 from earmark.memory.left.facts.claims.claim import TASTES, Terms
 from earmark.memory.left.facts.statements import Action

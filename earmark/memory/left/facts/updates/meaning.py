@@ -3,7 +3,7 @@
 The thresholds were set on the tuning cases of `earmark bench updates`.
 """
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
 from earmark.memory.left.facts.claims import Claim, Told
 from earmark.memory.left.facts.claims.claim import TASTES
 from earmark.memory.left.facts.statements import Action

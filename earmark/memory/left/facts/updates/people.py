@@ -1,6 +1,6 @@
 """Rules about who is meant."""
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
 from earmark.memory.left.facts.claims import Claim, key_of
 from earmark.memory.left.facts.statements import Action
 from earmark.models.words import stems

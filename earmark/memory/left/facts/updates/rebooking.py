@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from earmark.memory.left.dates import find_dates
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
+from earmark.language.clauses import Clause, asserted_clauses
+from earmark.language.dates import find_dates
+from earmark.language.repairs import repaired
 from earmark.memory.left.facts.claims import Claim, Told, times
 from earmark.memory.left.facts.claims.claim import Terms
 from earmark.memory.left.facts.claims.signals import verb_chain
 from earmark.memory.left.facts.claims.terms import is_content, terms
-from earmark.memory.left.facts.reading.clauses import Clause, asserted_clauses
-from earmark.memory.left.facts.reading.repairs import repaired
 from earmark.memory.left.facts.statements import Span, Statement, Utterance
 from earmark.models.syntax import Syntax, Word
 from earmark.models.words import stems

@@ -1,6 +1,6 @@
 """Rules for tastes, appointments, repetitions and changed values."""
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
 from earmark.memory.left.facts.claims import Claim
 from earmark.memory.left.facts.claims.claim import TASTES, Terms
 from earmark.memory.left.facts.statements import Action

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
 from earmark.memory.left.facts.claims import Claim
 from earmark.memory.left.facts.claims.claim import USUALLY_SINGLE, Terms
 from earmark.memory.left.facts.statements import Action

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from earmark.memory.left.dates.vocabulary import MONTHS, WEEKDAYS
+from earmark.language.dates.vocabulary import MONTHS, WEEKDAYS
 from earmark.models.syntax import Syntax, Word
 from earmark.models.words import Piece
 

@@ -1,6 +1,6 @@
 """Words that belong to the talk, and not to what is told."""
 
-from earmark.memory.left.facts import lexicon
+from earmark.language import lexicon
 from earmark.models.syntax import Word
 
 _FILLING_VERBS = ("know", "mean", "wait", "like")

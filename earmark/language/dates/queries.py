@@ -3,9 +3,9 @@
 import re
 from datetime import date, timedelta
 
-from earmark.memory.left.dates.expressions import COUNT, UNIT, DateMention, find_dates, plain
-from earmark.memory.left.dates.periods import Period, shift
-from earmark.memory.left.dates.vocabulary import number
+from earmark.language.dates.expressions import COUNT, UNIT, DateMention, find_dates, plain
+from earmark.language.dates.periods import Period, shift
+from earmark.language.dates.vocabulary import number
 
 _WINDOW = re.compile(
     rf"\b(?:the|this|these) (?P<side>last|past|next|coming) (?:{COUNT} )?{UNIT}\b(?! of)"

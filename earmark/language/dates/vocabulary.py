@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from earmark.memory.left.dates.periods import MONTH_NAMES, WEEKDAY_NAMES
+from earmark.language.dates.periods import MONTH_NAMES, WEEKDAY_NAMES
 
 _ONES = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"

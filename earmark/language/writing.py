@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 
-from earmark.memory.left.dates import Lean, event_date, find_dates
+from earmark.language.dates import Lean, event_date, find_dates
 from earmark.models.syntax import Word
 
 _JOINS_LEFT = re.compile(r"n't|'(s|m|re|ve|ll|d)?|[,;:%)]", re.IGNORECASE)

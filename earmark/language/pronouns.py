@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from earmark.memory.left.facts import lexicon
-from earmark.memory.left.facts.reading.clauses import SUBJECTS
-from earmark.memory.left.facts.reading.wording import join, spelled
+from earmark.language import lexicon
+from earmark.language.clauses import SUBJECTS
+from earmark.language.writing import join, spelled
 from earmark.models.syntax import Word
 from earmark.models.words import stems
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from earmark.memory.left.dates import Lean
-from earmark.memory.left.facts import lexicon
-from earmark.memory.left.facts.reading.asides import is_aside, is_filler
+from earmark.language import lexicon
+from earmark.language.asides import is_aside, is_filler
+from earmark.language.dates import Lean
 from earmark.models.syntax import Word
 
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from earmark.memory.left.dates import vocabulary as words
-from earmark.memory.left.dates.periods import (
+from earmark.language.dates import vocabulary as words
+from earmark.language.dates.periods import (
     Lean,
     Period,
     around,
@@ -17,7 +17,7 @@ from earmark.memory.left.dates.periods import (
     season,
     shift,
 )
-from earmark.memory.left.dates.vocabulary import any_of, number
+from earmark.language.dates.vocabulary import any_of, number
 
 COUNT = rf"(?P<count>\d{{1,3}}|{any_of(words.COUNTS)})"
 UNIT = r"(?P<unit>day|weekend|week|fortnight|month|year)s?"

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from earmark.memory.answering import grammar
-from earmark.memory.answering.grammar import AUXILIARIES, OPENERS, SUBJECTS, WH, Words
+from earmark.language import grammar
+from earmark.language.grammar import AUXILIARIES, OPENERS, SUBJECTS, WH, Words
 from earmark.models.words import Piece
 
 # A question can be wrapped in a request: "could you remind me where I parked".
