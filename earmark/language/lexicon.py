@@ -3,9 +3,42 @@
 from earmark.models.words import stems
 from earmark.text import word_set
 
-FIRST_PERSON = word_set("i me my mine myself we us our ours ourselves")
+WH = word_set("what which who whom whose when where whereabouts why how")
+BE = word_set("am is are was were 'm 's 're be been being")
+PAST_AUXILIARIES = word_set("did was were had")
+AUXILIARIES = (BE - word_set("be been being")) | word_set(
+    "do does did have has had 've 'd 'll can ca could will wo would shall should must might"
+)
+SELF = word_set("i we")
+OWN = word_set("my our")
+FIRST_PERSON = SELF | OWN | word_set("me us mine ours myself ourselves")
 SECOND_PERSON = word_set("you your yours yourself u ya")
-NEGATIONS = word_set("not n't never no neither nor")
+THIRD_PERSON = word_set("he she they his her their him them")
+SUBJECTS = SELF | word_set("you he she they it there")
+DETERMINERS = OWN | word_set("a an the your his her their its this that these those any some")
+NEGATIONS = word_set("not n't never no nor neither")
+CONJUNCTIONS = word_set("and but so while whereas although though because")
+PREPOSITIONS = word_set(
+    "of at by for with about to from in on into onto up out off over under near as since before "
+    "after during until inside behind between"
+)
+HESITATIONS = word_set("um umm uh uhh uhm er erm ehm hmm hm mm mmm ah")
+OPENERS = (
+    HESITATIONS
+    | CONJUNCTIONS
+    | word_set(
+        "oh hey hi hello ok okay well right now also then anyway actually like please sorry yes "
+        "yeah wait earmark"
+    )
+)
+_LIGHT = word_set(
+    "or if than too very just really still again ever currently now nowadays days exactly please "
+    "kind type sort many much get got one thing things anything something anyone here also usually "
+    "recently like"
+)
+FUNCTION_WORDS = (
+    WH | BE | AUXILIARIES | FIRST_PERSON | SECOND_PERSON | THIRD_PERSON | SUBJECTS | DETERMINERS
+) | (NEGATIONS | CONJUNCTIONS | PREPOSITIONS | HESITATIONS | (_LIGHT - {"like"}))
 
 FEMALE = stems(
     "sister mother mum mom mama mummy mommy wife daughter aunt auntie niece grandma granny nan "

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from earmark.language import grammar
-from earmark.language.grammar import AUXILIARIES, OPENERS, SUBJECTS, WH, Words
+from earmark.language import grammar, lexicon
+from earmark.language.grammar import Words
+from earmark.language.lexicon import AUXILIARIES, OPENERS, SUBJECTS, WH
 from earmark.models.words import Piece
 
 # A question can be wrapped in a request: "could you remind me where I parked".
@@ -89,7 +90,7 @@ def _question_starts(words: Words) -> list[int]:
         else:
             opens = previous not in _EMBEDDING and _interrupts(lower[at : at + 9], previous)
         if opens:
-            fronted = word in WH and previous in grammar.PREPOSITIONS
+            fronted = word in WH and previous in lexicon.PREPOSITIONS
             starts.append(at - 1 if fronted else at)
         leading = leading and _is_opener(word)
     return starts
@@ -101,7 +102,7 @@ def _opens_question(words: Words, leading: bool) -> bool:
         return True
     if lower[0] in WH:
         about_subject = leading and lower[0] in ("who", "what", "which")
-        if about_subject and lower[1] not in SUBJECTS | grammar.DETERMINERS | {"", "!"}:
+        if about_subject and lower[1] not in SUBJECTS | lexicon.DETERMINERS | {"", "!"}:
             return True
         return _inverted(lower) and (leading or lower[0] not in ("who", "which"))
     subject = lower[2] if lower[1] == "n't" else lower[1]
@@ -112,7 +113,7 @@ def _opens_question(words: Words, leading: bool) -> bool:
     # "Had a great day" and "did my taxes" are statements that dropped their "I".
     asks = lower[0] in ("is", "are", "does", "has") or (len(lower) > 5 and lower[0] != "had")
     named = len(words) > 1 and words[1].text[0].isupper()
-    definite = subject in SUBJECTS | grammar.OWN | {"the"}
+    definite = subject in SUBJECTS | lexicon.OWN | {"the"}
     return leading and asks and (definite or named or lower[0] in ("is", "does"))
 
 
@@ -135,6 +136,6 @@ def _inverted(lower: list[str]) -> bool:
             return True
         # "How many times a week do I swim?" has not come to its subject.
         rate = lower[1] in ("many", "much") and word in ("a", "an", "each") and before != lower[1]
-        if word in SUBJECTS | grammar.DETERMINERS and not rate:
+        if word in SUBJECTS | lexicon.DETERMINERS and not rate:
             return False
     return False

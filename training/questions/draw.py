@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from earmark.language.grammar import FUNCTION_WORDS, spoken_words
+from earmark.language.grammar import spoken_words
+from earmark.language.lexicon import FUNCTION_WORDS
 from earmark.memory.evidence.planner import MAX_WORDS, ORDINARY
 
 HERE = Path(__file__).parent

@@ -26,7 +26,7 @@ from earmark.text import sentence_case, word_set
 _PRESENT = word_set("am is are do does have has")
 _AFTER_SUBJECT = word_set("a an the my our on at in from called named still really")
 _UNSAID = word_set("still currently now really actually")
-_OPEN = grammar.NEGATIONS | word_set("or any anything anyone ever always only")
+_OPEN = lexicon.NEGATIONS | word_set("or any anything anyone ever always only")
 _MAX_WORDS = 16
 
 
@@ -134,16 +134,16 @@ def _as_statement(question: Question, query: Query) -> tuple[str, str] | None:
 def _subject_length(question: Question, words: Words) -> int:
     """How many of the words after the auxiliary are its subject."""
     lower = [*grammar.lowered(words), ""]
-    if lower[0] in grammar.SELF:
+    if lower[0] in lexicon.SELF:
         return 1
     people = [r for r in question.references if not r.owns_next and r.first <= 3]
-    if people and lower[people[0].last - 1] not in grammar.OWN:
+    if people and lower[people[0].last - 1] not in lexicon.OWN:
         end = people[0].last
         is_whole = lower[end] != "'s" and stem(lower[end]) not in lexicon.VISITS
         if is_whole and not (lower[end - 1] in ("with", "to") or _AFTER_SUBJECT & {*lower[1:end]}):
             return min(end, len(words) - 1)
     if question.words[0].text.lower() in ("do", "does"):
-        return 2 if lower[0] in grammar.DETERMINERS else 1
+        return 2 if lower[0] in lexicon.DETERMINERS else 1
     return next((at for at in range(1, len(words)) if lower[at] in _AFTER_SUBJECT), len(words) - 1)
 
 

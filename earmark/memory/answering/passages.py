@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 from itertools import pairwise
 
-from earmark.language import grammar
+from earmark.language import grammar, lexicon
 from earmark.language.dates import event_date
 from earmark.language.grammar import Words
 from earmark.language.sentences import sentences
@@ -207,12 +207,12 @@ def _named_subject(words: Words, hit: Hit) -> Person | None:
 def _split(words: Words, cast: Cast, speaker: str) -> Iterator[Words]:
     """Cut where "and" or "but" brings a new person and something said of them."""
     lower = grammar.lowered(words)
-    joined = not grammar.CONJUNCTIONS.isdisjoint(lower)
+    joined = not lexicon.CONJUNCTIONS.isdisjoint(lower)
     openings = {each.first for each in cast.references(words, speaker)} if joined else set()
     start = 0
     for at, word in enumerate(lower[:-3]):
         opens = at + 1 in openings or lower[at + 1] in ("he", "she")
-        if word in grammar.CONJUNCTIONS - {"because"} and opens and at - start >= 3:
+        if word in lexicon.CONJUNCTIONS - {"because"} and opens and at - start >= 3:
             yield words[start : at - (lower[at - 1] == ",")]
             start = at + 1
     yield words[start:]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from earmark.language import grammar
+from earmark.language import grammar, lexicon
 from earmark.language.grammar import Words
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.roles import Alias
@@ -73,7 +73,7 @@ class Cast:
         found: list[Reference] = []
         for at, word in enumerate(words):
             lower = word.text.lower()
-            if lower in grammar.FIRST_PERSON:
+            if lower in lexicon.FIRST_PERSON:
                 found.append(Reference(Person(speaker), at, at))
             elif (role := roles.role_of(lower)) and not _is_verb(words, at):
                 self._add_role(found, words, at, role, speaker, asked)
@@ -112,7 +112,7 @@ class Cast:
         # "The kids" and "how many kids" may be anybody's who is spoken of.
         unowned = asked and (before == "the" or not found)
         owner = None if unowned else Person(speaker) if before == "the" else subject
-        if before in grammar.OWN | {"'s"} and found and found[-1].last >= first - 2:
+        if before in lexicon.OWN | {"'s"} and found and found[-1].last >= first - 2:
             owner = found[-1].person
             found[-1] = replace(found[-1], owns_next=True)
         elif before == "'s" and first > 1 and grammar.is_content(words[first - 2]):
@@ -124,7 +124,7 @@ class Cast:
 
 
 def _is_verb(words: Words, at: int) -> bool:
-    return at > 0 and words[at - 1].text.lower() in grammar.SELF
+    return at > 0 and words[at - 1].text.lower() in lexicon.SELF
 
 
 def _follows(words: Words, role: int, name: int) -> bool:

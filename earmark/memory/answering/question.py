@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from earmark.language import grammar
+from earmark.language import grammar, lexicon
 from earmark.language.dates import Period, find_dates, query_range
-from earmark.language.grammar import AUXILIARIES, WH, Words
+from earmark.language.grammar import Words
+from earmark.language.lexicon import AUXILIARIES, WH
 from earmark.language.sentences import REQUEST
 from earmark.memory.answering.people import Cast, Person, Reference
 from earmark.memory.left.graph import roles
@@ -69,7 +70,7 @@ class Question:
     @property
     def is_chat(self) -> bool:
         """It is put to the assistant, or holds nothing to look for: "how are you", "really?"."""
-        to_you = grammar.SECOND_PERSON & set(grammar.lowered(self.words)) and not self.of_assistant
+        to_you = lexicon.SECOND_PERSON & set(grammar.lowered(self.words)) and not self.of_assistant
         return not self.references and bool(
             to_you or not (self.stems or self.period or self.of_assistant)
         )
@@ -83,14 +84,14 @@ class Question:
             return ""
         verb = next((at for at, word in enumerate(lower) if word in AUXILIARIES), 0)
         fronted = [at for at in content if at < verb]
-        is_copula = lower[verb] in grammar.BE and not lower[content[-1]].endswith(("ing", "ed"))
+        is_copula = lower[verb] in lexicon.BE and not lower[content[-1]].endswith(("ing", "ed"))
         return " ".join(lower[at] for at in fronted or (content[-1:] if is_copula else []))
 
 
 def read_question(words: Words, query: Query, cast: Cast) -> Question:
     words, is_topic = _unwrapped(words)
     lower = grammar.lowered(words)
-    past = bool(grammar.PAST_AUXILIARIES & set(lower))
+    past = bool(lexicon.PAST_AUXILIARIES & set(lower))
     earlier = _history_words(words, past)
     words = _plainly([word for word in words if word not in earlier])
     references = cast.references(words, query.speaker, asked=True)
@@ -135,9 +136,9 @@ def _plainly(words: Words) -> Words:
     if match is None:
         return words
     at, who = words[-1].end, list(words[2 : 2 + len(match[1].split())])
-    if match[1].strip() in grammar.SELF:
+    if match[1].strip() in lexicon.SELF:
         who = [who[0]._replace(text="my")]
-    elif match[1].strip() not in grammar.SUBJECTS:
+    elif match[1].strip() not in lexicon.SUBJECTS:
         who.append(Piece("'s", at, at))
     return [words[0], words[1]._replace(text="is"), *who, Piece("job", at, at)]
 
@@ -161,7 +162,7 @@ def _unwrapped(words: Words) -> tuple[Words, bool]:
         return inner, True
     if inner[0].text.lower() in WH | {"if", "whether", "that"}:
         return _unwrapped(inner) if inner[0].text.lower() in WH else (inner, False)
-    if not any(word.text.lower() in grammar.OWN | {"'s", "the"} for word in inner):
+    if not any(word.text.lower() in lexicon.OWN | {"'s", "the"} for word in inner):
         return inner, True
     at = inner[0].start
     return [Piece("what", at, at), Piece("is", at, at), *inner], False

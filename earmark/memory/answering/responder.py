@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from earmark.language import grammar
+from earmark.language import grammar, lexicon
 from earmark.language.sentences import sentences
 from earmark.memory.answering import timeline, wording
 from earmark.memory.answering.checking import Checker, without_tag
@@ -104,7 +104,7 @@ class Responder:
     def _is_order(self, text: str) -> bool:
         """ "Got it" to "set a timer" or "forget my address" would be a promise that is not kept."""
         words = self.syntax.parse(text[:_MAX_CHARACTERS])
-        verb = next((word for word in words if word.lower not in grammar.OPENERS | {","}), None)
+        verb = next((word for word in words if word.lower not in lexicon.OPENERS | {","}), None)
         if verb is None or verb.head is not None or verb.tag != "VB" or not verb.children:
             return False
         return verb.stem not in _NOTING

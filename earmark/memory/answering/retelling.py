@@ -5,8 +5,9 @@ It does better on a name than on "I", and cannot know that Maya is "my sister".
 
 from collections.abc import Sequence
 
-from earmark.language import grammar
-from earmark.language.grammar import AUXILIARIES, STAND_INS, Words
+from earmark.language import grammar, lexicon
+from earmark.language.grammar import STAND_INS, Words
+from earmark.language.lexicon import AUXILIARIES
 from earmark.memory.answering.passages import MAX_WORDS, Clause, Passage
 from earmark.memory.answering.people import Reference
 from earmark.memory.answering.question import Question
@@ -45,8 +46,8 @@ def _with_names(words: Words, references: list[Reference], names: dict[str, str]
         if speaker is None or reference.person.role:
             continue
         name = names.setdefault(speaker, STAND_INS[len(names) % len(STAND_INS)])
-        texts[at] = f"{name}'s" if lower[at] in grammar.OWN else name
-        if lower[at] in grammar.SELF:
+        texts[at] = f"{name}'s" if lower[at] in lexicon.OWN else name
+        if lower[at] in lexicon.SELF:
             verb = at - 1 if lower[at - 1] in AUXILIARIES else at + 1
             if lower[verb] in _INFLECTED or (verb > at and _is_plain_verb(lower[verb])):
                 texts[verb] = grammar.third_person(lower[verb])
@@ -54,7 +55,7 @@ def _with_names(words: Words, references: list[Reference], names: dict[str, str]
 
 
 def _is_plain_verb(word: str) -> bool:
-    known = word in grammar.FUNCTION_WORDS or word.endswith(("ed", "ly", "s"))
+    known = word in lexicon.FUNCTION_WORDS or word.endswith(("ed", "ly", "s"))
     # The stem of an irregular past, such as "lost" or "drove", is not how the word begins.
     return word.isalpha() and not known and word.startswith(stem(word).removesuffix("i"))
 

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from earmark.language import grammar
+from earmark.language import grammar, lexicon
 from earmark.language.dates import find_dates
 from earmark.language.repairs import repaired
 from earmark.memory.query import Hit, Query
@@ -49,7 +49,7 @@ def reword(text: str, hit: Hit, query: Query, syntax: Syntax) -> str:
         return f'I said: "{_sentence(text)}"'
     outdated = hit.memory.status == "superseded"
     bids_me = words[1:] and words[0].tag == "VB" and words[1].lower == "me"
-    if bids_me or any(word.lower in grammar.SECOND_PERSON for word in words):
+    if bids_me or any(word.lower in lexicon.SECOND_PERSON for word in words):
         # Who "you" was cannot be told, so the words stay as they were.
         quoted = _sentence(f'{name} said: "{_sentence(text)}"')
         return f"{quoted} That has changed since." if outdated else quoted
@@ -61,7 +61,7 @@ def reword(text: str, hit: Hit, query: Query, syntax: Syntax) -> str:
         return _sentence(f"{name} once told me that {_inside(told, words)}, but that has changed")
     if as_of:
         return _sentence(f"as of {_day(said_on, today)}, {_inside(told, words)}")
-    if not own and not any(word.lower in grammar.FIRST_PERSON for word in words):
+    if not own and not any(word.lower in lexicon.FIRST_PERSON for word in words):
         return _sentence(f"{name} said that {_inside(told, words)}")
     return _sentence(told)
 
@@ -79,7 +79,7 @@ def _pronouns(words: list[Word]) -> list[Word]:
         for word in words
         if word.lower in _TO_YOU
         and word.text != "US"
-        and (word.pos not in ("NOUN", "PROPN", "NUM") or word.lower in grammar.OWN)
+        and (word.pos not in ("NOUN", "PROPN", "NUM") or word.lower in lexicon.OWN)
     ]
 
 
@@ -111,7 +111,7 @@ def _as_other(words: list[Word], name: str) -> dict[Word, str]:
         edits |= {v: _PLURAL[v.lower] for v in _agreeing(words, subject) if v.lower in _PLURAL}
     for first in pronouns[:1]:
         edits[first] = f"{name}'s" if first.lower in ("my", "our", "mine", "ours") else name
-        for verb in _agreeing(words, first) if first.lower in grammar.SELF else []:
+        for verb in _agreeing(words, first) if first.lower in lexicon.SELF else []:
             space = " " if verb.text[0] in "'’" else ""
             if verb.tag == "VBP":
                 edits[verb] = space + grammar.third_person(verb.text)
@@ -126,7 +126,7 @@ def _used_to(words: list[Word]) -> dict[Word, str]:
     if len(roots) != 1 or roots[0].child("aux", "auxpass", "neg", "conj", "advcl", "advmod"):
         return {}
     verb = roots[0]
-    if verb.lower in grammar.BE and verb.tag in ("VBP", "VBZ"):
+    if verb.lower in lexicon.BE and verb.tag in ("VBP", "VBZ"):
         return {verb: " used to be"}
     if verb.tag == "VBP":
         return {verb: f"used to {verb.text}"}

@@ -26,7 +26,7 @@ def held_then(
 ) -> list[StoredFact] | None:
     """The homes, jobs and the like of the time asked about. None if that is not the question."""
     lower = grammar.lowered(question.words)
-    helper = next((word for word in lower if word in grammar.AUXILIARIES), "")
+    helper = next((word for word in lower if word in lexicon.AUXILIARIES), "")
     ever = (helper in ("have", "has") and "got" not in lower) or "ever" in lower
     first = not {"originally", "first"}.isdisjoint(lower + grammar.lowered(question.earlier))
     then = question.period if question.period and question.period.last < query.at.date() else None

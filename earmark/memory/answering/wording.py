@@ -15,10 +15,10 @@ from earmark.models.words import split_words, stem, stems
 _MAX_ITEMS = 5
 # A further item of a list is about as sure as the first.
 _AS_SURE = 0.25
-_FUNCTION_STEMS = stems(" ".join(grammar.FUNCTION_WORDS))
+_FUNCTION_STEMS = stems(" ".join(lexicon.FUNCTION_WORDS))
 _LIKING = stems("like love enjoy favourite favorite")
 _HATING = stems("hate dislike")
-_OPENS_A_CLAUSE = grammar.SUBJECTS | grammar.OWN
+_OPENS_A_CLAUSE = lexicon.SUBJECTS | lexicon.OWN
 
 
 def answer(question: Question, evidence: list[Evidence], query: Query, syntax: Syntax) -> str:
@@ -81,9 +81,9 @@ def _is_about_another(question: Question, found: Evidence) -> bool:
         return True
     if question.form != "thing" or not (_LIKING | _HATING) & set(question.stems):
         return False
-    negated = not grammar.NEGATIONS.isdisjoint(grammar.lowered(question.words))
+    negated = not lexicon.NEGATIONS.isdisjoint(grammar.lowered(question.words))
     wants_dislikes = negated == bool(_LIKING & set(question.stems))
-    denied = not grammar.NEGATIONS.isdisjoint(grammar.lowered(found.passage.words))
+    denied = not lexicon.NEGATIONS.isdisjoint(grammar.lowered(found.passage.words))
     attribute = found.passage.hit.attribute
     if attribute in ("likes", "dislikes"):
         return wants_dislikes != (attribute == "dislikes")
@@ -100,7 +100,7 @@ def _telling(question: Question, found: Evidence) -> list[Words]:
     telling = whole or [words for words, said in held if (answer | asked) & said] or clauses
     # "She is strict" needs the clause that says who she is.
     first = clauses.index(telling[0])
-    needs_more = first and telling[0][0].text.lower() in grammar.THIRD_PERSON | {"it"}
+    needs_more = first and telling[0][0].text.lower() in lexicon.THIRD_PERSON | {"it"}
     return clauses[first - 1 : first] * bool(needs_more) + telling
 
 
@@ -112,8 +112,8 @@ def _at_commas(words: Words) -> list[Words]:
     cuts = [0]
     for at in range(len(words) - 3):
         has_subject = not _OPENS_A_CLAUSE.isdisjoint(lower[cuts[-1] : at]) and at - cuts[-1] > 3
-        if lower[at] == "," and lower[at + 1] in grammar.SUBJECTS | {"my"} and has_subject:
-            listed = lower[at + 1] == "my" and grammar.AUXILIARIES.isdisjoint(lower[at : at + 5])
+        if lower[at] == "," and lower[at + 1] in lexicon.SUBJECTS | {"my"} and has_subject:
+            listed = lower[at + 1] == "my" and lexicon.AUXILIARIES.isdisjoint(lower[at : at + 5])
             cuts += [] if listed else [at + 1]
     return [words[start : end - 1] for start, end in pairwise([*cuts, len(words) + 1])]
 
@@ -121,7 +121,7 @@ def _at_commas(words: Words) -> list[Words]:
 def _yes_or_no(question: Question, found: Evidence, said: str) -> str:
     """Only where the memory says the very thing that was asked. Else it speaks for itself."""
     passage, asked = found.passage, grammar.lowered(question.words)
-    if question.form != "yesno" or {"or", "always", "only", *grammar.NEGATIONS} & set(asked):
+    if question.form != "yesno" or {"or", "always", "only", *lexicon.NEGATIONS} & set(asked):
         return ""
     if passage.hit.memory.status != "current" or signals.missing_words(question, passage):
         return ""
@@ -140,4 +140,4 @@ def _yes_or_no(question: Question, found: Evidence, said: str) -> str:
     lead = set(grammar.lowered(passage.words[: matched[-1]]))
     if lead & {"was", "were", "had", "did", "will", "'ll", *signals.UNREAL} - set(asked):
         return ""
-    return "No." if lead & grammar.NEGATIONS else "Yes."
+    return "No." if lead & lexicon.NEGATIONS else "Yes."

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from earmark.language import grammar
+from earmark.language import lexicon
 from earmark.memory.evidence import vocabulary as known
 from earmark.memory.evidence.plan import IN_TIME, OF_AMOUNTS, Plan
 from earmark.models.question_head import Chances
@@ -16,7 +16,7 @@ _OF_TALK = known.SPEECH | stems("hear raise update session occasion inform")
 _SAID_AND_DONE = stems("order pick choose book request promise decide agree suggest select give")
 _AUDIBLE = known.ANY_SOUND | known.OTHER_SOUNDS
 _HEARD = (known.HEARING | known.OF_THE_VOICE) - stems("listen")
-_USUAL = stems(" ".join(grammar.FUNCTION_WORDS)) | known.SAYING
+_USUAL = stems(" ".join(lexicon.FUNCTION_WORDS)) | known.SAYING
 _OF_AMOUNTS = known.MOST | known.LEAST | known.SUMS
 # Without one of its words, a reading keeps this share of its chance.
 _UNBACKED = 0.15

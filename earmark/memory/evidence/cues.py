@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from earmark.language import grammar
+from earmark.language import lexicon
 from earmark.memory.evidence import vocabulary as known
 from earmark.memory.evidence.plan import Plan
 from earmark.memory.evidence.topics import likeness, plain_words
@@ -89,7 +89,7 @@ def speaker_ids(said: str, query: Query) -> frozenset[str] | None:
         return frozenset([query.speaker if said.lower() == speakers.DEFAULT else found])
     if _OTHERS & set(words):
         return frozenset({*names, speakers.DEFAULT} - {query.speaker})
-    if {*grammar.FIRST_PERSON, speakers.DEFAULT} & set(words):
+    if {*lexicon.FIRST_PERSON, speakers.DEFAULT} & set(words):
         return frozenset([query.speaker])
     scores = {
         id: max(likeness(word, part) for word in words for part in name.lower().split())
@@ -119,7 +119,7 @@ def manner_labels(said: str, embedder: Embedder) -> frozenset[str]:
 
 
 def sound_labels(said: str, heard: Collection[str], embedder: Embedder) -> frozenset[str]:
-    words = [word for word in plain_words(said) if word not in grammar.FUNCTION_WORDS]
+    words = [word for word in plain_words(said) if word not in lexicon.FUNCTION_WORDS]
     keys = set(map(stem, words))
     own = {label: " ".join(plain_words(label.replace("_", " "))) for label in heard}
     own = {label: text for label, text in own.items() if label not in known.SOUNDS}

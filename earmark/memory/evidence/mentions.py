@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, Connection, or_, select
 
-from earmark.language import grammar
+from earmark.language import lexicon
 from earmark.memory.evidence import vocabulary
 from earmark.memory.evidence.topics import Fit, Topic, plain_words
 from earmark.memory.evidence.values import is_value
@@ -27,7 +27,7 @@ _FOLLOWED, _FOLLOWED_FOR = 20, timedelta(minutes=10)
 _FOLLOWERS_READ = 300
 _POINTING = {"it", "that", "them", "those"}
 _OF_MEMORY = vocabulary.SAYING | vocabulary.HEARING | vocabulary.OF_THE_VOICE | vocabulary.ANY_STYLE
-_LOOKING_BACK = grammar.PAST_AUXILIARIES | {"has", "who", "whose", "heard", "said"}
+_LOOKING_BACK = lexicon.PAST_AUXILIARIES | {"has", "who", "whose", "heard", "said"}
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Mentions:
             word
             for word in dict.fromkeys(said)
             if word.isalpha()
-            and word not in grammar.FUNCTION_WORDS
+            and word not in lexicon.FUNCTION_WORDS
             and not (is_value(stem(word)) or roles.role_of(word))
         ][:_WORDS_READ]
         for key in topic.needed:
@@ -152,7 +152,7 @@ def _fragments(key: str) -> set[str]:
 
 def _asks_memory(text: str) -> bool:
     words = text.lower().replace("?", " ").replace(",", " ").split()
-    asking = text.rstrip().endswith("?") or not grammar.WH.isdisjoint(words[:1])
+    asking = text.rstrip().endswith("?") or not lexicon.WH.isdisjoint(words[:1])
     if not asking or _LOOKING_BACK.isdisjoint(words):
         return False
     return bool(_OF_MEMORY.intersection(map(stem, words))) or "up" in words

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from earmark.language import grammar
+from earmark.language import grammar, lexicon
 from earmark.language.dates import find_dates, query_range
 from earmark.memory.evidence import vocabulary as known
 from earmark.memory.evidence.belief import LEAST_CHANCE, SURE, Belief, belief_in, likeliest
@@ -60,7 +60,7 @@ class LocalPlanner:
             return None
         reading = self.head.read(features([word.text for word in words], keys, self.states))
         chance = 1 - reading.wants[ORDINARY]
-        marked = text.rstrip().endswith("?") or not grammar.WH.isdisjoint(keys)
+        marked = text.rstrip().endswith("?") or not lexicon.WH.isdisjoint(keys)
         if chance < (LEAST_CHANCE if marked else SURE) or _TELLS.search(text):
             return None
         parts = read_parts(words, keys, reading.parts)
@@ -111,7 +111,7 @@ def _wants_yes_or_no(frame: list[str]) -> bool:
     if not _OPEN.isdisjoint(frame):
         return False
     clauses = [clause.strip() + " " for clause in re.split("[,.?]", " ".join(frame))]
-    inverted = (each for each in clauses if each.partition(" ")[0] in grammar.AUXILIARIES)
+    inverted = (each for each in clauses if each.partition(" ")[0] in lexicon.AUXILIARIES)
     return any(not _POLITE.match(each) for each in inverted)
 
 

@@ -7,7 +7,7 @@ from datetime import date, datetime, time
 
 from sqlalchemy import ColumnElement, Connection, Text, cast
 
-from earmark.language import grammar
+from earmark.language import grammar, lexicon
 from earmark.language.sentences import sentences
 from earmark.memory.evidence import values
 from earmark.memory.evidence.comparisons import Result
@@ -190,7 +190,7 @@ def _search_knows_better(
         return result is None and plan.want == "time"
     if result is None:
         # Search would offer the winter coat's colour for the winter hat's.
-        named = [word for word in plain_words(plan.topic) if word not in grammar.FUNCTION_WORDS]
+        named = [word for word in plain_words(plan.topic) if word not in lexicon.FUNCTION_WORDS]
         exact = found.sort and named[1:] and not any(map(roles.role_of, named))
         return not exact or any(map(found.state, said))
     # "Where is the key now?" is an ordinary question, unless the turns show the value changing.

@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import Literal
 
-from earmark.language import grammar
+from earmark.language import grammar, lexicon
 from earmark.memory.evidence import vocabulary
 from earmark.memory.evidence.mishearing import distance, sounds
 from earmark.memory.evidence.values import in_digits, is_value
@@ -115,7 +115,7 @@ def plain_words(text: str) -> list[str]:
 def _role(word: Word, words: Sequence[Word], exact: bool) -> Literal["exact", "needed", "optional"]:
     if is_value(word.stem) or roles.role_of(word.lower):
         return "exact"
-    determined = word.index > 0 and words[word.index - 1].lower in grammar.DETERMINERS
+    determined = word.index > 0 and words[word.index - 1].lower in lexicon.DETERMINERS
     modifies = any(after.pos == "NOUN" for after in words[word.index + 1 : word.index + 2])
     if modifies and word.pos == "NOUN":
         return "needed"
@@ -128,7 +128,7 @@ def _role(word: Word, words: Sequence[Word], exact: bool) -> Literal["exact", "n
 
 
 def _is_content(word: str) -> bool:
-    return word[0].isalnum() and word not in grammar.FUNCTION_WORDS
+    return word[0].isalnum() and word not in lexicon.FUNCTION_WORDS
 
 
 def _is_there(key: Key, words: list[str], keys: list[str], supported: bool) -> bool:

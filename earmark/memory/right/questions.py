@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from earmark.language import grammar
+from earmark.language import grammar, lexicon
 from earmark.language.sentences import sentences
 from earmark.memory.query import Query
 from earmark.memory.right.emotions import ASKED_BY
@@ -60,7 +60,7 @@ def _experiencer(lower: list[str], query: Query) -> str | None:
         owns_feeling = word == "my" and stems(" ".join(lower[at + 1 : at + 3])) & _NOT_A_TARGET
         if word in ("i", "me") or owns_feeling:
             return query.speaker
-        if word in grammar.SECOND_PERSON and lower[at + 1 : at + 2] in (["feel"], ["think"]):
+        if word in lexicon.SECOND_PERSON and lower[at + 1 : at + 2] in (["feel"], ["think"]):
             return None
         if (speaker := query.profile.names.find(word)) and query.profile.names[speaker] != speaker:
             return speaker

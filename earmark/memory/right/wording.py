@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from earmark.language import grammar
+from earmark.language import grammar, lexicon
 from earmark.memory.left.facts.quotes import MARKER
 from earmark.memory.right.emotions import KINDS
 from earmark.memory.right.nodes import Node
@@ -72,7 +72,7 @@ def listed(items: Sequence[str]) -> str:
 
 def owned(phrase: str, whose: str) -> str:
     """A phrase in the speaker's first person, with "your" or "their" for "my"."""
-    return " ".join(whose if word.lower() in grammar.OWN else word for word in phrase.split())
+    return " ".join(whose if word.lower() in lexicon.OWN else word for word in phrase.split())
 
 
 def how_it_sounds(heard: Heard, speaker: str, when: str = "now") -> str | None:
