@@ -63,7 +63,8 @@ async def test_only_a_prompt_yes_erases(server, clock):
     await server.remember(*SAID)
     before = await facts(server)
     async with server.socket() as socket:
-        for answers in (["No, keep it.", "Yes."], ["What is my dog called?", "Yes."], ["Yes."]):
+        others = ("No, keep it.", "Please remember it", "What is my dog called?")
+        for answers in (*([other, "Yes."] for other in others), ["Yes."]):
             assert "Shall I" in await chat(socket, "Forget what I told you about psoriasis.")
             clock.advance(minutes=10 if answers == ["Yes."] else 0)
             for answer in answers:

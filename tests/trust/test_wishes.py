@@ -1,6 +1,7 @@
 import pytest
 
-from earmark.memory.forgetting.wishes import read_answer, read_wish
+from earmark.memory.forgetting.confirmation import read_answer
+from earmark.memory.forgetting.wishes import read_wish
 
 
 @pytest.mark.parametrize(
@@ -83,3 +84,41 @@ def test_what_is_no_request(said):
 )
 def test_answers(said, answer):
     assert read_answer(said, "Maya") is answer
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Please remember it",
+        "Please.",
+        "Please save it.",
+        "Do remember that.",
+        "Do you?",
+        "do i",
+        "you do it",
+        "Right.",
+        "Yeah, right.",
+        "Yes?",
+        "Yes \N{THUMBS DOWN SIGN}",
+        "Of course not.",
+        "Okay, remember everything about Maya.",
+        "Sure, I want you to remember it",
+        "Yes, erase what I said about Tom.",
+        "Delete everything.",
+        "I said yes to Maya",
+        "Go on about Maya",
+        "Please forget it.",
+        "No problem.",
+        "Thanks.",
+        "",
+    ],
+)
+def test_only_a_plain_whole_yes_is_a_yes(said):
+    assert not read_answer(said, "Maya")
+
+
+@pytest.mark.parametrize(
+    "said", ["Yes please", "OK, go ahead and delete it, thanks!", "Please do.", "Yeah, forget it."]
+)
+def test_a_yes_may_be_polite(said):
+    assert read_answer(said, "Maya") is True

@@ -8,8 +8,9 @@ import textwrap
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from earmark.memory.forgetting.confirmation import read_answer
 from earmark.memory.forgetting.topics import Found, Topics
-from earmark.memory.forgetting.wishes import Wish, read_answer, read_wish
+from earmark.memory.forgetting.wishes import Wish, read_wish
 from earmark.memory.query import Query
 from earmark.memory.store import turns
 

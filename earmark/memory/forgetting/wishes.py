@@ -1,4 +1,4 @@
-"""Reads a request to forget, and the answer to "Shall I?". English only.
+"""Reads a request to forget. English only.
 
 This is a grammar and not a model, because what erases data should be predictable. A request is a
 verb of forgetting, said to the listener, with something remembered as its object.
@@ -43,18 +43,6 @@ _TRAILING = word_set("please thanks thank you now anymore too ok okay from your 
 _VAGUE = word_set("thing things stuff part bit")
 _JUST_SAID = word_set("just last that what")
 _ALL = word_set("everything all anything")
-
-_YES = word_set(
-    "yes yeah yep yup yea sure ok okay correct right confirm confirmed absolutely definitely "
-    "certainly exactly ahead do please proceed course affirmative erase delete forget remove "
-    "alright go rid"
-)
-_WITH_YES = word_set(
-    "it that them those this all of everything i 'm am 's is you can want to thanks thank oh "
-    "um uh fine good sounds and for get would be great perfect"
-)
-_NO = word_set("no nope nah n't not never keep cancel stop wait leave nevermind")
-_LONGEST_ANSWER = 8
 
 
 @dataclass(frozen=True)
@@ -140,18 +128,3 @@ def _asked(before: list[str], verb: str) -> bool:
         return False
     # "I want to forget my ex" is about the speaker's own memory. "I want to delete..." is not.
     return "i" not in lead or "you" in lead or verb in _OF_ANYTHING or verb == "erase"
-
-
-def read_answer(text: str, topic: str) -> bool | None:
-    """Yes, no, or None for anything else. A yes with a "but" is no yes."""
-    words = [piece.text.lower() for piece in split_words(text) if piece.text[-1].isalnum()]
-    if words[-2:] == ["no", "problem"]:
-        words[-2:] = ["yes"]
-    if _NO & set(words):
-        return False if len(words) <= _LONGEST_ANSWER else None
-    repeated = {piece.text.lower() for piece in split_words(topic)} | _FRAME
-    # A transcript may lack the question mark.
-    asks = text.rstrip().endswith("?") or words[:1] == ["what"] or words[:2] == ["do", "you"]
-    if asks or words in (["forget", "it"], ["forget", "about", "it"]):
-        return None
-    return True if _YES & set(words) and set(words) <= _YES | _WITH_YES | repeated else None
