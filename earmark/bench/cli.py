@@ -5,6 +5,7 @@ import os
 import typer
 
 from earmark.bench.abstention.command import abstention
+from earmark.bench.answers.command import answers
 from earmark.bench.audio_memory.command import audio_memory
 from earmark.bench.context.command import context
 from earmark.bench.crash.command import crash
@@ -27,6 +28,7 @@ def _apart_from_real_data() -> None:
 
 
 app.command()(abstention)
+app.command()(answers)
 app.command()(audio_memory)
 app.command()(context)
 app.command()(crash)

@@ -1,0 +1,1 @@
+"""Questions that people wrote about long conversations, put to `ask`."""
