@@ -6,6 +6,10 @@ import onnxruntime
 
 from earmark.errors import Unavailable
 
+# For a program that loaded onnxruntime before Earmark could set ORT_DISABLE_TELEMETRY, and for
+# builds inside Windows, which ignore that variable.
+onnxruntime.disable_telemetry_events()
+
 
 def open_session(path: Path) -> onnxruntime.InferenceSession:
     """The caller's thread does all the work, so no pool spins while speech needs the cores."""
