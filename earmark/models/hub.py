@@ -14,6 +14,20 @@ from earmark.errors import EarmarkError, Unavailable
 
 log = logging.getLogger(__name__)
 
+# The shipped heads and the published figures depend on these very weights.
+REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "cross-encoder/nli-MiniLM2-L6-H768": "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
+    "deepset/tinyroberta-squad2": "12b287c9df677e28b07f0a023850dba68c997dbf",
+    "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "openai/whisper-base.en": "911407f4214e0e1d82085af863093ec0b66f9cd6",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "openai/whisper-small.en": "e8727524f962ee844a7319d92be39ac1bd25655a",
+    "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "rhasspy/piper-voices": "787e2bde51f316fdd6727dbe37b765f37c766413",
+}
+
 _COMPLETE = ".complete"
 _may_fetch = ContextVar("may_fetch", default=True)
 
@@ -95,7 +109,8 @@ def list_files(repo: str) -> list[str]:
     from huggingface_hub import model_info
 
     try:
-        return [sibling.rfilename for sibling in model_info(repo).siblings or []]
+        info = model_info(repo, revision=REVISIONS.get(repo))
+        return [sibling.rfilename for sibling in info.siblings or []]
     except Exception as error:
         raise _download_failed(repo, error) from error
 
@@ -106,7 +121,7 @@ def download(repo: str, files: Sequence[str], into: Path) -> None:
 
     for file in files:
         try:
-            hf_hub_download(repo, file, local_dir=into)
+            hf_hub_download(repo, file, revision=REVISIONS.get(repo), local_dir=into)
         except Exception as error:
             raise _download_failed(repo, error) from error
 

@@ -22,7 +22,7 @@ def test_a_model_is_built_once_and_again_only_if_damaged(tmp_path):
 def test_a_half_finished_download_says_what_to_do_and_keeps_its_files(tmp_path, monkeypatch):
     online = {"a"}
 
-    def hf_hub_download(repo, file, local_dir):
+    def hf_hub_download(repo, file, revision, local_dir):
         if file not in online:
             raise ConnectionError("connection reset")
         (local_dir / file).write_text(file)
