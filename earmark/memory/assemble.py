@@ -2,11 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 from datetime import timedelta
 
+from earmark import runtime
 from earmark.clock import Clock, system_clock
 from earmark.datafolder import owned
 from earmark.memory.answering.asker import Asker
@@ -20,7 +20,7 @@ from earmark.memory.background import careful
 from earmark.memory.background.ahead import Ahead
 from earmark.memory.background.careful import CarefulStep, CarefulTranscriber
 from earmark.memory.background.runner import StepRunner
-from earmark.memory.background.steps import BackgroundThread, CloseStep, TurnStep
+from earmark.memory.background.steps import CloseStep, TurnStep
 from earmark.memory.background.upkeep import every
 from earmark.memory.background.worker import Worker
 from earmark.memory.briefing import Briefings
@@ -77,6 +77,7 @@ from earmark.models.reader import SpanReader, SquadReader
 from earmark.models.skimmer import RankerSkimmer, Skimmer
 from earmark.models.structured import OpenAIStructuredModel, open_structured_model
 from earmark.models.syntax import Parser, Syntax
+from earmark.runtime import BackgroundThread
 from earmark.settings import Settings, revealed
 
 _UPKEEP_EVERY_S = 30
@@ -208,14 +209,15 @@ async def open_core(
         facts.on_erased.insert(0, Eraser(graph).forget)
         facts.on_corrected.append(Eraser(graph).correct)
 
-        second, third = (stack.enter_context(closing(BackgroundThread())) for _ in range(2))
+        feeling_thread = stack.enter_context(closing(BackgroundThread("feelings")))
+        draft_thread = stack.enter_context(closing(BackgroundThread("fact-drafts")))
         drawing = fact_step.FactStep(
             db, search, background, Reader(models.syntax), claims, updater, llm
         )
-        feelings: TurnStep = feeling_step.FeelingStep(db, second, attributor, llm)
+        feelings: TurnStep = feeling_step.FeelingStep(db, feeling_thread, attributor, llm)
         if llm is None:
             feelings = stack.enter_context(closing(Ahead(db, feelings.prepare, calm)))
-            drafts = Ahead(db, lambda turn, who: third.run(drawing.draft, turn, who), calm)
+            drafts = Ahead(db, lambda turn, who: draft_thread.run(drawing.draft, turn, who), calm)
             drawing.drafts = stack.enter_context(closing(drafts))
         turn_steps: dict[str, TurnStep] = {
             introductions.STEP: introductions.IntroductionStep(models.syntax, background),
@@ -233,7 +235,7 @@ async def open_core(
             db,
             StepRunner(db, defaults, {**spoken, **turn_steps}, close_steps),
             clock,
-            lambda user: asyncio.to_thread(search.catch_up, user),
+            lambda user: runtime.INDEXING.run(user, search.catch_up, user),
             calm,
         )
         stack.push_async_callback(worker.stop)
@@ -263,17 +265,15 @@ async def open_core(
         if db.shared:
             chores.append(every(_WATCH_EVERY_S, worker.adopt))
         if db.shared or settings.qdrant_url:
-            chores.append(every(_WATCH_EVERY_S, lambda: asyncio.to_thread(search.keep_up)))
+            chores.append(every(_WATCH_EVERY_S, lambda: runtime.INDEXING.run("", search.keep_up)))
         for chore in chores:
             await stack.enter_async_context(chore)
         sufficiency = Sufficiency(
             models.embedder, models.skimmer, models.span_reader, models.kinds, graph.aliases
         )
         inquiry = Inquiry(db, models.planner, models.embedder, models.syntax)
-        beside = stack.enter_context(ThreadPoolExecutor(thread_name_prefix="earmark-recall"))
-        recaller = Recaller(
-            db, defaults, clock, search, sufficiency, emergence, right, inquiry, beside
-        )
+        recaller = Recaller(db, defaults, clock, search, sufficiency, emergence, right, inquiry)
+        stack.push_async_callback(recaller.aclose)
         checker = Checker(Record(db), claims, updater)
         responder = Responder(
             sufficiency, models.syntax, models.small_talk, Empathy(db, attributor), checker

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, insert, select
 
+from earmark import runtime
 from earmark.clock import Clock
 from earmark.memory import context
 from earmark.memory.left.facts.claims import Claim
@@ -70,7 +71,7 @@ class Briefings:
 
     async def open_with(self, user: str) -> Opening | None:
         """What no earlier opening has brought up, which from now on counts as brought up."""
-        return await asyncio.to_thread(self._open_with, user)
+        return await runtime.LIVE.run(user, self._open_with, user)
 
     def _get(self, user: str, at: datetime | None) -> Briefing:
         matters = self._matters(user, at)

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
+from earmark import runtime
 from earmark.clock import Clock
 from earmark.errors import InvalidInput
 from earmark.memory import resent
@@ -57,12 +58,13 @@ class Conversations:
             raise InvalidInput(f"At most {MAX_TURNS} turns can be added at once, not {len(said)}")
         if not said:
             return await self.settled(user, []) if wait else []
-        stored = await self._write(user, lambda tx: self._add_all(tx, user, said))
+        live = all(item.live for item in said)
+        stored = await self._write(user, lambda tx: self._add_all(tx, user, said), live=live)
         if wait:
             return await self.settled(user, stored)
         if len(stored) > 1:
             # The writer of a batch pays for indexing it, so that the next recall does not.
-            await asyncio.to_thread(self.search.catch_up, user)
+            await self._index(user)
         return stored
 
     async def add_unseen(self, user: str, messages: Sequence[NewTurn]) -> list[Turn]:
@@ -84,28 +86,28 @@ class Conversations:
             seq = changes.latest(tx, user)
             return self._add_all(tx, user, [said])[0], seq
 
-        return await self._write(user, add)
+        return await self._write(user, add, live=True)
 
     async def settled(self, user: str, stored: Sequence[Turn]) -> list[Turn]:
         """These turns as they are once their background work is done."""
 
         def reread() -> list[Turn]:
-            self.search.catch_up(user)
             with self.db.read() as conn:
                 names = speakers.names(conn, user)
                 found = turns.by_ids(conn, user, (turn.id for turn in stored))
             return [found[turn.id].public(names) for turn in stored if turn.id in found]
 
         await self.worker.wait(user, {turn.session for turn in stored})
+        await self._index(user)
         return await asyncio.to_thread(reread)
 
     async def close(self, user: str, session: str, *, wait: bool = False) -> None:
         """End a conversation, which consolidates it. A later turn opens it again."""
-        await asyncio.to_thread(self._close, user, session)
+        await runtime.WRITES.run(user, self._close, user, session)
         self.worker.wake(user)
         if wait:
             await self.worker.wait(user, {session})
-            await asyncio.to_thread(self.search.catch_up, user)
+            await self._index(user)
 
     async def close_idle(self, idle_for: timedelta) -> None:
         since = self.clock() - idle_for
@@ -116,7 +118,7 @@ class Conversations:
 
         for user, session in await asyncio.to_thread(idle):
             # A turn may have arrived meanwhile, or another server have closed it.
-            if await asyncio.to_thread(self._close, user, session, since):
+            if await runtime.WRITES.run(user, self._close, user, session, since):
                 self.worker.wake(user)
 
     async def open_session(self, user: str) -> str:
@@ -137,7 +139,7 @@ class Conversations:
                 if turn and turn.text != text and turn.text.startswith(text):
                     turns.change(tx, turn, text=text, erased=not text)
 
-        await asyncio.to_thread(write)
+        await runtime.LIVE.run(user, write)
 
     async def turn(self, user: str, turn_id: str) -> Turn | None:
         def read() -> Turn | None:
@@ -172,14 +174,19 @@ class Conversations:
 
         return await asyncio.to_thread(read)
 
-    async def _write(self, user: str, change: Callable[[Connection], Result]) -> Result:
+    async def _index(self, user: str) -> None:
+        await runtime.INDEXING.run(user, self.search.catch_up, user)
+
+    async def _write(
+        self, user: str, change: Callable[[Connection], Result], *, live: bool = False
+    ) -> Result:
         """One transaction, after which the jobs that it queued are started."""
 
         def write() -> Result:
             with self.db.write(user) as tx:
                 return change(tx)
 
-        result = await asyncio.to_thread(write)
+        result = await (runtime.LIVE if live else runtime.WRITES).run(user, write)
         self.worker.wake(user)
         return result
 

@@ -1,9 +1,10 @@
 """One recall: search both brains, judge what was found, and merge it into one block."""
 
 import asyncio
-from concurrent.futures import Executor
+import logging
 from dataclasses import dataclass, field, replace
 
+from earmark import runtime
 from earmark.clock import Clock
 from earmark.memory import context
 from earmark.memory.answering.sufficiency import ENOUGH, Sufficiency
@@ -18,6 +19,10 @@ from earmark.memory.store.database import Database
 from earmark.memory.store.turns import Heard
 from earmark.memory.store.users import Defaults
 from earmark.memory.types import Recall
+
+log = logging.getLogger(__name__)
+
+_NOTING_PATIENCE_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -44,8 +49,7 @@ class Recaller:
     emergence: Emergence
     persona: PersonaSearch
     inquiry: Inquiry
-    beside: Executor
-    """Runs what it can while this thread is inside a model, where Python's lock is free."""
+    _noting: set[asyncio.Task[None]] = field(default_factory=set, init=False)
 
     async def recall(
         self,
@@ -55,12 +59,12 @@ class Recaller:
         heard: Heard | None = None,
     ) -> Recalled:
         """Writes nothing, so a speculation can be dropped. Follow with `used` if it is not."""
-        return await asyncio.to_thread(
-            lambda: self._recall(replace(self.query(user, request, asking_turn), heard=heard))
+        return await runtime.RECALL.run(
+            user, lambda: self._recall(replace(self.query(user, request, asking_turn), heard=heard))
         )
 
     async def answering(self, query: Query) -> Recalled:
-        return await asyncio.to_thread(self._recall, query)
+        return await runtime.RECALL.run(query.profile.user, self._recall, query)
 
     def query(self, user: str, request: RecallRequest, asking_turn: str | None = None) -> Query:
         with self.db.read() as conn:
@@ -80,19 +84,35 @@ class Recaller:
     async def refreshed(self, recalled: Recalled) -> Recalled:
         """The same recall, unless the user's memory has changed since it was made."""
         query = recalled.query
-        return await asyncio.to_thread(
-            lambda: recalled if self._seq(query) == recalled.seq else self._recall(query)
+        return await runtime.RECALL.run(
+            query.profile.user,
+            lambda: recalled if self._seq(query) == recalled.seq else self._recall(query),
         )
 
     async def used(self, recalled: Recalled) -> None:
-        """Count a recall inside a conversation towards heat and emergence."""
+        """Count a recall inside a conversation towards heat and emergence.
+
+        That is a write, and a recall must not wait for writers: if it is slow, it goes on alone.
+        """
         if recalled.query.session is not None:
-            await asyncio.to_thread(self._note_used, recalled)
+            noting = asyncio.create_task(self._note(recalled))
+            self._noting.add(noting)
+            noting.add_done_callback(self._noting.discard)
+            await asyncio.wait([noting], timeout=_NOTING_PATIENCE_S)
+
+    async def aclose(self) -> None:
+        await asyncio.gather(*self._noting)
+
+    async def _note(self, recalled: Recalled) -> None:
+        try:
+            await runtime.WRITES.run(recalled.query.profile.user, self._note_used, recalled)
+        except Exception:
+            log.exception("A recall was answered, but does not count towards heat and emergence")
 
     def _recall(self, query: Query) -> Recalled:
         timings, seq = Timings(), self._seq(query)
         with timings.stage("total"):
-            read = self.beside.submit(
+            read = runtime.RECALL_STAGES.submit(
                 lambda: (self.inquiry.planned(query), self.sufficiency.asked(query))
             )
             searched = self.search.search(query, timings)
@@ -108,7 +128,7 @@ class Recaller:
                 block = context.render(query, memories, notes)
                 return meaning, block, context.count_tokens(block)
 
-            merging = self.beside.submit(merged)
+            merging = runtime.RECALL_STAGES.submit(merged)
             with timings.stage("sufficiency"):
                 chance = (
                     bool(finding.turns) if finding else self.sufficiency.chance(query, asked, hits)

@@ -6,6 +6,7 @@ from functools import partial
 from time import perf_counter
 from typing import Protocol
 
+from earmark import runtime
 from earmark.errors import EarmarkError, InvalidInput
 from earmark.memory.assemble import MemoryCore
 from earmark.memory.conversations import Said, new_id
@@ -261,7 +262,7 @@ class Listener:
         clip, text, reading = understood.clip, understood.text, understood.reading
         # Only an unknown voice is worth a thread: any other is learnt from later.
         keep = partial(utterance.ear.keep, reading)
-        speaker = await asyncio.to_thread(keep) if reading.speaker == UNKNOWN else keep()
+        speaker = await runtime.LIVE.run(self._user, keep) if reading.speaker == UNKNOWN else keep()
         span = {"start_s": seconds(utterance.start), "end_s": seconds(ended.speech_end)}
         said = Said(
             NewTurn(text=text, id=utterance.item, speaker=speaker, session=self._session),

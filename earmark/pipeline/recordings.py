@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import BinaryIO
 
+from earmark import runtime
 from earmark.memory.assemble import MemoryCore
 from earmark.memory.conversations import Said
 from earmark.memory.types import NewTurn, Turn
@@ -50,8 +51,8 @@ class Recordings:
                     piece.clip.audio, profile.language
                 ):
                     new[turn_id] = replace(piece, gain=gain), text
-            readings = await asyncio.to_thread(
-                hearing.keep_recording, profile, session, list(new.values())
+            readings = await runtime.WRITES.run(
+                profile.user, hearing.keep_recording, profile, session, list(new.values())
             )
             for (turn_id, (piece, text)), reading in zip(new.items(), readings, strict=True):
                 said_at = at and at + timedelta(seconds=seconds(piece.start))

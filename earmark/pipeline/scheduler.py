@@ -4,10 +4,11 @@ import asyncio
 import statistics
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from time import monotonic
 from typing import TypeVar
+
+from earmark import runtime
 
 Result = TypeVar("Result")
 
@@ -26,7 +27,7 @@ class Scheduler:
 
     def __init__(self, lanes: int, now: Callable[[], float] = monotonic) -> None:
         self._now = now
-        self._threads = ThreadPoolExecutor(lanes, "earmark-speech")
+        self._threads = runtime.speech_lanes(lanes)
         self._free = lanes
         self._turns: deque[asyncio.Future[None]] = deque()
         self._background: deque[asyncio.Future[None]] = deque()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, TypeVar
 
+from earmark import runtime
 from earmark.memory.query import Timings
 from earmark.memory.recall import Recalled
 from earmark.memory.store.users import Profile
@@ -48,6 +49,7 @@ class Utterance:
         self.start = start
         self.ear = ear
         self._tape = tape
+        self._user = profile.user
         self._language = profile.language
         self._names = names
         self._senses = senses
@@ -137,7 +139,7 @@ class Utterance:
         async def call() -> Result:
             if earlier:
                 await earlier
-            return await asyncio.to_thread(work)
+            return await runtime.LIVE.run(self._user, work)
 
         task = self._ear_busy = asyncio.create_task(call())
         return task

@@ -12,6 +12,7 @@ from contextlib import asynccontextmanager, contextmanager
 from sqlalchemy import Connection, Float, cast, delete, func, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
+from earmark import runtime
 from earmark.errors import Unavailable
 from earmark.memory.store.database import Database
 from earmark.memory.store.index.entry import digest
@@ -37,7 +38,7 @@ class Leases:
         """Whether this process may do the work. It stays so while the block runs."""
         if not self._db.shared:
             yield True
-        elif not await asyncio.to_thread(self._take, work):
+        elif not await runtime.WRITES.run(_writer(work), self._take, work):
             yield False
         else:
             renewing = asyncio.create_task(self._keep(work))
@@ -45,7 +46,7 @@ class Leases:
                 yield True
             finally:
                 renewing.cancel()
-                await asyncio.to_thread(self._release, work)
+                await runtime.WRITES.run(_writer(work), self._release, work)
 
     def free(self, works: Collection[str]) -> list[str]:
         """Blocking. Those that nobody is doing."""
@@ -57,7 +58,7 @@ class Leases:
         while True:
             await asyncio.sleep(LEASE_S / 4)
             try:
-                await asyncio.to_thread(self._renew, work)
+                await runtime.WRITES.run(_writer(work), self._renew, work)
             except Unavailable as error:
                 log.warning("A lease was not renewed, so its work may be done twice. %s", error)
 
@@ -81,10 +82,14 @@ class Leases:
 
     @contextmanager
     def _writing(self, work: str) -> Iterator[Connection]:
-        # No user's id holds a line break.
-        with self._db.write(f"lease\n{work}") as tx:
+        with self._db.write(_writer(work)) as tx:
             tx.execute(text("SET LOCAL synchronous_commit = off"))
             yield tx
+
+
+def _writer(work: str) -> str:
+    """A lease does not queue behind its user's writes. No user's id holds a line break."""
+    return f"lease\n{work}"
 
 
 def _name(work: str) -> str:

@@ -1,10 +1,10 @@
 """Takes one job one transaction further."""
 
-import asyncio
 from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
+from earmark import runtime
 from earmark.errors import EarmarkError
 from earmark.memory.background import careful
 from earmark.memory.background.steps import CloseStep, Commit, TurnStep
@@ -67,10 +67,11 @@ class StepRunner:
         try:
             while (commit := await self._prepare(step, due)) is None and later:
                 step = later.pop(0)
-            moved = await asyncio.to_thread(self._commit, due, commit, later[0] if later else None)
+            following = later[0] if later else None
+            moved = await runtime.WRITES.run(job.user, self._commit, due, commit, following)
             if job.step == careful.STEP or self._audio_in_log:
                 # Deleted audio stays in the write-ahead log. If it is busy, the next step retries.
-                self._audio_in_log = not await asyncio.to_thread(self._db.empty_log)
+                self._audio_in_log = not await runtime.WRITES.run(job.user, self._db.empty_log)
         except Exception as error:
             raise StepFailed(step, error) from error
         return moved and not later

@@ -9,6 +9,7 @@ import random
 from collections.abc import Awaitable, Callable, Collection
 from datetime import timedelta
 
+from earmark import runtime
 from earmark.clock import Clock
 from earmark.errors import Unavailable
 from earmark.memory.background.leases import Leases
@@ -180,7 +181,7 @@ class Worker:
             return await self._runner.run(due)
         except StepFailed as failure:
             log.exception("Background step '%s' failed", failure.step)
-            await asyncio.to_thread(self._record_failure, due.job, failure)
+            await runtime.WRITES.run(due.job.user, self._record_failure, due.job, failure)
             return False
 
     def _record_failure(self, job: Job, failure: StepFailed) -> None:

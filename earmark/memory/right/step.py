@@ -8,7 +8,7 @@ from functools import partial
 from sqlalchemy import Connection
 
 from earmark.errors import Unavailable
-from earmark.memory.background.steps import BackgroundThread, Commit
+from earmark.memory.background.steps import Commit
 from earmark.memory.conversations import new_id
 from earmark.memory.left.facts.quotes import MARKER
 from earmark.memory.left.graph import links
@@ -24,6 +24,7 @@ from earmark.memory.voices.merging import is_identified
 from earmark.models.hearing.feeling import SUBDUED, Feeling, combine
 from earmark.models.hearing.word_emotion import FEELINGS
 from earmark.models.structured import StructuredModel
+from earmark.runtime import BackgroundThread
 
 log = logging.getLogger(__name__)
 

@@ -4,12 +4,13 @@ import re
 
 from sqlalchemy import Connection
 
-from earmark.memory.background.steps import BackgroundThread, Commit
+from earmark.memory.background.steps import Commit
 from earmark.memory.store import speakers
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Profile
 from earmark.memory.voices.merging import read_again
 from earmark.models.syntax import Syntax, Word
+from earmark.runtime import BackgroundThread
 
 STEP = "introductions"
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections import OrderedDict
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from threading import Event, Lock
@@ -10,6 +9,7 @@ from time import monotonic
 
 from sqlalchemy import Connection
 
+from earmark import runtime
 from earmark.clock import Clock
 from earmark.memory.store import speakers, users, voices
 from earmark.memory.store.database import Database
@@ -78,7 +78,7 @@ class KnownVoices:
         self._lock = Lock()
         self._postponed: dict[str, list[tuple[Company, str, Lesson]]] = {}
         self._settling = Lock()
-        self._later = ThreadPoolExecutor(1, "earmark-voices")
+        self._later = runtime.voice_learning()
         self._closing = Event()
 
     def of(self, user: str, session: str, model: str) -> Company:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row
 
+from earmark import runtime
 from earmark.memory.store.database import Database
 from earmark.memory.store.paging import paged
 from earmark.memory.store.tables.working import context_revisions
@@ -45,7 +46,7 @@ class History:
     context: EditedContext
 
     async def current(self, user: str, session: str) -> Context:
-        return _context(await asyncio.to_thread(self.context.change, user, session))
+        return _context(await runtime.WRITES.run(user, self.context.change, user, session))
 
     async def restore(self, user: str, session: str, revision: int) -> Context:
         return _context(await self.context.restore(user, session, revision))

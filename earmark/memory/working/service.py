@@ -8,6 +8,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
+from earmark import runtime
 from earmark.clock import Clock
 from earmark.errors import Conflict, Unavailable
 from earmark.memory.store import users
@@ -97,14 +98,14 @@ class EditedContext:
                 revision = self._revision_of(tx, given.draft) if given.draft else None
                 replies.add(tx, user, session, reply, given.prompt, revision, self._clock())
 
-        await asyncio.to_thread(write)
+        await runtime.LIVE.run(user, write)
 
     async def add(self, user: str, session: str, block: Block) -> None:
         def change(document: Document) -> Document:
             added = self._fitted(document.plus(block), hurried=True)
             return added.revised("conversation", f"a function's {block.kind} arrived")
 
-        await asyncio.to_thread(self.change, user, session, change)
+        await runtime.LIVE.run(user, self.change, user, session, change)
 
     async def show(self, user: str, session: str, ids: Sequence[str]) -> None:
         def change(head: Document) -> Document | None:
@@ -118,7 +119,7 @@ class EditedContext:
                     document = self._fitted(document, hurried=True)
             return None if document is head else document.revised("client", "turns were replayed")
 
-        await asyncio.to_thread(self.change, user, session, change)
+        await runtime.LIVE.run(user, self.change, user, session, change)
 
     async def remove(self, user: str, session: str, item: str) -> None:
         def change(document: Document) -> Document | None:
@@ -127,7 +128,7 @@ class EditedContext:
                 return None
             return replace(document, blocks=kept).revised("client", "an item was deleted")
 
-        await asyncio.to_thread(self.change, user, session, change)
+        await runtime.LIVE.run(user, self.change, user, session, change)
 
     async def restore(self, user: str, session: str, revision: int) -> Document:
         """Make an old revision the newest. The latest exchange stays."""
@@ -140,8 +141,8 @@ class EditedContext:
             restored = self._fitted(replace(head, blocks=(*kept, *head.exchange)), hurried=False)
             return restored.revised("operator", f"revision {revision} was restored")
 
-        await asyncio.to_thread(self.change, user, session)
-        return await asyncio.to_thread(self.change, user, session, change)
+        await runtime.WRITES.run(user, self.change, user, session)
+        return await runtime.WRITES.run(user, self.change, user, session, change)
 
     def tend(self, user: str, session: str) -> None:
         if (user, session) not in self._tending:
@@ -199,7 +200,7 @@ class EditedContext:
 
     async def _tend(self, user: str, session: str) -> None:
         try:
-            document = await asyncio.to_thread(self.change, user, session)
+            document = await runtime.WRITES.run(user, self.change, user, session)
             if self._editor and document.fuller_than(STARTS):
                 await self._let_model_edit(user, session, self._editor)
             elif document.fuller_than(FULL):
@@ -211,7 +212,7 @@ class EditedContext:
 
     async def _let_model_edit(self, user: str, session: str, editor: Editor) -> None:
         draft = await self.read(user, session)
-        seen = await asyncio.to_thread(self.change, user, session)
+        seen = await runtime.WRITES.run(user, self.change, user, session)
 
         def commit(head: Document) -> Document:
             with self._db.read() as conn:
@@ -222,7 +223,7 @@ class EditedContext:
 
         try:
             edited = await editor.edit(seen)
-            await asyncio.to_thread(self.change, user, session, commit)
+            await runtime.WRITES.run(user, self.change, user, session, commit)
         except (Unavailable, Conflict) as error:
             log.warning("%s. The local policy makes room instead.", error)
             await self._let_policy_edit(user, session, STARTS, f"in the model's place: {error}")
@@ -234,4 +235,4 @@ class EditedContext:
             )
             return edited.revised("policy", reason) if edited and edited != document else None
 
-        await asyncio.to_thread(self.change, user, session, change)
+        await runtime.WRITES.run(user, self.change, user, session, change)

@@ -6,8 +6,6 @@ The wheel (Resemblyzer, Apache-2.0) is downloaded and never installed, since it 
 import hashlib
 import io
 import pickle
-import subprocess
-import sys
 import tempfile
 import zipfile
 from collections import OrderedDict
@@ -16,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from earmark import runtime
 from earmark.errors import Unavailable
 from earmark.models.arrays import Floats
 
@@ -29,12 +28,8 @@ _LAYERS, _WIDTH = 3, 256
 
 
 def download_checkpoint() -> bytes:
-    """Through pip, so that the index, proxy and certificates that are configured apply."""
     with tempfile.TemporaryDirectory() as folder:
-        pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
-        result = subprocess.run(
-            [*pip, "--no-input", "--dest", folder, REQUIREMENT], capture_output=True, text=True
-        )
+        result = runtime.download_wheel(REQUIREMENT, folder)
         if result.returncode:
             cause = result.stderr.strip().rpartition("\n")[2]
             raise Unavailable(

@@ -1,15 +1,7 @@
 """The careful pass: a larger Whisper, in a process of the lowest priority."""
 
-import asyncio
 import logging
-import multiprocessing
-import os
-import signal
-import sys
-import threading
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +13,7 @@ from earmark.models.audio import Audio
 from earmark.models.hub import ModelCache, NotFetched
 from earmark.models.whisper import model as whisper
 from earmark.models.whisper.files import whisper_folder
+from earmark.runtime import BackgroundProcess
 
 log = logging.getLogger(__name__)
 
@@ -36,27 +29,15 @@ class CarefulWhisper:
         self._general = whisper_folder(name, models)
         self._english = careful_folder(name, "en", models)
         self._device = device
-        self._process = self._start()
+        self._process = BackgroundProcess("careful transcriber")
 
     async def transcribe(self, audio: Audio, language: str, names: Sequence[str] = ()) -> str:
-        process = self._process
         folder = self._english if language == "en" else self._general
-        try:
-            work = process.submit(_transcribe, folder, self._device, audio, language, names)
-            return await asyncio.wrap_future(work)
-        except BrokenProcessPool as error:
-            if self._process is process:
-                self._process = self._start()
-            raise Unavailable(
-                "The careful transcriber's process died, and was restarted"
-            ) from error
+        return await self._process.run(_transcribe, folder, self._device, audio, language, names)
 
     def close(self) -> None:
         """Waits for the pass in progress."""
-        self._process.shutdown(cancel_futures=True)
-
-    def _start(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
+        self._process.close()
 
 
 def careful_folder(name: str, language: str, models: ModelCache) -> Path:
@@ -68,21 +49,6 @@ def careful_folder(name: str, language: str, models: ModelCache) -> Path:
         except Unavailable as error:
             log.warning("%s transcribes English too, with more errors. %s", name, error)
     return whisper_folder(name, models)
-
-
-def _settle_in() -> None:
-    # Ctrl-C reaches every process of the terminal. The server decides when this one stops.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.nice(19)
-    heap.share()
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request
 from pydantic import BaseModel, Field
 
+from earmark import runtime
 from earmark.memory.types import Name, Page
 from earmark.memory.voices.roster import Speaker
 from earmark.memory.voices.sounds import TaughtSound
@@ -43,7 +44,7 @@ async def enrol_speaker(
 ) -> Speaker:
     """Make or extend a voiceprint from recordings of one person. Needs consent to voiceprints."""
     async with uploaded_files(request) as files:
-        return await to_thread(pipeline.teacher.enrol, user, name, files)
+        return await runtime.WRITES.run(user, pipeline.teacher.enrol, user, name, files)
 
 
 @router.patch("/speakers/{speaker:path}")
@@ -51,7 +52,7 @@ async def rename_speaker(
     user: User, speaker: SpeakerLabel, body: Renaming, memory: Core, wait: Wait = False
 ) -> Speaker:
     """What a voice said before it had a name is then read for facts and feelings."""
-    renamed = await to_thread(memory.roster.rename, user, speaker, body.name)
+    renamed = await runtime.WRITES.run(user, memory.roster.rename, user, speaker, body.name)
     await _read_their_turns(memory, user, wait)
     return renamed
 
@@ -61,7 +62,7 @@ async def merge_speaker(
     user: User, speaker: SpeakerLabel, body: Merging, memory: Core, wait: Wait = False
 ) -> Speaker:
     """Give this speaker's voice, turns, facts and feelings to another, who is the same person."""
-    merged = await to_thread(memory.roster.merge, user, speaker, body.into)
+    merged = await runtime.WRITES.run(user, memory.roster.merge, user, speaker, body.into)
     await _read_their_turns(memory, user, wait)
     return merged
 
@@ -75,7 +76,7 @@ async def _read_their_turns(memory: Core, user: str, wait: bool) -> None:
 @router.delete("/speakers/{speaker:path}")
 async def delete_speaker(user: User, speaker: SpeakerLabel, memory: Core) -> Erased:
     """Erase a speaker's voiceprint, name and feelings. Their words stay, as `unknown`'s."""
-    await to_thread(memory.roster.delete, user, speaker)
+    await runtime.WRITES.run(user, memory.roster.delete, user, speaker)
     return Erased(id=speaker)
 
 
@@ -93,11 +94,11 @@ async def teach_sound(
 ) -> TaughtSound:
     """Teach a sound from a few clips, or add clips to one."""
     async with uploaded_files(request) as files:
-        return await to_thread(pipeline.teacher.teach, user, label, files)
+        return await runtime.WRITES.run(user, pipeline.teacher.teach, user, label, files)
 
 
 @router.delete("/sounds/{label:path}")
 async def delete_sound(user: User, label: Annotated[Name, Path()], memory: Core) -> Erased:
     """Stop listening for a taught sound. Turns keep the tags they have."""
-    await to_thread(memory.sounds.delete, user, label)
+    await runtime.WRITES.run(user, memory.sounds.delete, user, label)
     return Erased(id=label)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from earmark.errors import Unavailable
 from earmark.memory.background.ahead import Ahead
-from earmark.memory.background.steps import BackgroundThread, Commit
+from earmark.memory.background.steps import Commit
 from earmark.memory.left.facts import language_model, ledger, neighbours, quotes
 from earmark.memory.left.facts.claims import Claim, ClaimReader, Told
 from earmark.memory.left.facts.claims.claim import TASTES
@@ -24,6 +24,7 @@ from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Profile
 from earmark.models.structured import StructuredModel
+from earmark.runtime import BackgroundThread
 
 log = logging.getLogger(__name__)
 

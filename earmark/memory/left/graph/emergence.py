@@ -11,7 +11,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from earmark.clock import Clock
 from earmark.errors import Unavailable
-from earmark.memory.background.steps import BackgroundThread, Commit
+from earmark.memory.background.steps import Commit
 from earmark.memory.left.graph import links, naming
 from earmark.memory.left.graph.cache import UserGraph
 from earmark.memory.left.graph.groups import Group, largest_group
@@ -26,6 +26,7 @@ from earmark.memory.store.tables.graph import activations
 from earmark.memory.store.users import Profile
 from earmark.models.embedder import Embedder
 from earmark.models.structured import StructuredModel
+from earmark.runtime import BackgroundThread
 
 log = logging.getLogger(__name__)
 

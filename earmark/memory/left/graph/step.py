@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from earmark.memory.background.steps import BackgroundThread, Commit
+from earmark.memory.background.steps import Commit
 from earmark.memory.left.facts.quotes import MARKER
 from earmark.memory.left.graph import links
 from earmark.memory.left.graph.links import Linked
@@ -17,6 +17,7 @@ from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Defaults, Profile
 from earmark.models.syntax import Syntax
+from earmark.runtime import BackgroundThread
 
 STEP = "entities"
 

@@ -12,10 +12,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from subprocess import Popen
 
+from earmark import runtime
 from earmark.errors import Unavailable
-from earmark.memory.store.index import compactor
 from earmark.memory.store.index.catalog import Catalog
 from earmark.memory.store.index.edge import EdgeVectors, require_room
 from earmark.memory.store.index.entry import Entry
@@ -47,7 +46,7 @@ class EmbeddedVectors:
         self._broken = False
         self._closed = False
         self._timer: threading.Timer | None = None
-        self._builder: Popen[str] | None = None
+        self._builder: runtime.Child | None = None
         self._touched: set[int] = set()
         self._compacting = threading.Lock()
         self._shard = (seal and self._load(seal)) or self._refill()
@@ -89,8 +88,8 @@ class EmbeddedVectors:
                 if self._closed or (only_if_due and self._due_in() is None):
                     return
                 folder = self._new_folder()
-                self._builder = builder = compactor.start(
-                    self._catalog.path, folder, self._dimension
+                self._builder = builder = runtime.start_compactor(
+                    self._catalog.path, folder, str(self._dimension)
                 )
                 self._touched = set()
             try:
@@ -171,9 +170,8 @@ class EmbeddedVectors:
 
     def _plan_compaction(self, not_before_s: float = 0) -> None:
         if self._timer is None and not self._closed and (delay := self._due_in()) is not None:
-            self._timer = threading.Timer(max(delay, not_before_s), self._compact_unasked)
-            self._timer.name, self._timer.daemon = "earmark-compact", True
-            self._timer.start()
+            delay = max(delay, not_before_s)
+            self._timer = runtime.schedule_compaction(delay, self._compact_unasked)
 
     def _compact_unasked(self) -> None:
         pause = 0.0
