@@ -7,12 +7,21 @@ from typing import NamedTuple
 
 import Stemmer
 
-_WORD = re.compile(
+# What must reach a fact letter for letter, and so is one word whatever marks it holds.
+LITERAL = re.compile(
     r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"  # an e-mail address
     r"|(?:https?://|www\.)\S*[\w/]"
+    # A host or file name. Its ending is in lower case, unlike a sentence after a lost space.
+    r"|(?!(?:dr|mr|mrs|ms|st)\.)(?:[\w-]{2,63}\.){1,8}(?-i:[a-z]{2,24})\b(?!')(?:/\S*[\w/])?"
+    r"|(?<![\w.,)+−-])[-−+#@](?:[$£€]?\d+(?:[.,:/-]\d+)*\w*|(?<=[#@])\w+)"  # -18, +44, @ana
+    r"|\d+(?:[.,:/-]\d+)+\w*(?:[-/]\w+)*"
+    r"|(?=[\w/-]{0,64}\d)\w+(?:[-/]\w+)*(?![\w'&])",  # 4471, BA431, AB-12/C
+    re.IGNORECASE,
+)
+_WORD = re.compile(
+    rf"{LITERAL.pattern}"
     r"|(?:[a-z]\.){2,}"  # a.m., U.S.
     r"|(?:dr|mr|mrs|ms|prof|st|mt|jr|vs|etc)\."
-    r"|\d+(?:[.,:/-]\d+)+\w*"
     r"|\w+(?:[-'&]\w+)*[+#]*"
     r"|\.{2,}|-{2,}|[!?]+|\S",
     re.IGNORECASE,

@@ -1,0 +1,107 @@
+"""One reading of a turn or a query, which everything downstream shares."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from earmark.language import pronouns
+from earmark.language.clauses import Clause, asserted_clauses
+from earmark.language.dates import DateMention, find_dates
+from earmark.language.pronouns import Passage
+from earmark.language.quotations import Span, quotations
+from earmark.language.repairs import repaired
+from earmark.language.sentences import Sentence, sentences
+from earmark.models.syntax import Syntax, Word
+from earmark.models.words import LITERAL, Piece, split_words
+
+
+@dataclass(frozen=True)
+class EarlierTurn:
+    text: str
+    own: bool
+    """Whether the same person said it."""
+
+
+@dataclass(frozen=True)
+class ConversationSoFar:
+    today: date
+    """The speaker's own calendar day."""
+    earlier: Sequence[EarlierTurn] = ()
+    """The turns that led up to this one, oldest first."""
+
+
+@dataclass(frozen=True)
+class Analyser:
+    """Holds the models, and no user's words. Safe to share between threads."""
+
+    syntax: Syntax
+
+    def analyse(self, text: str, conversation: ConversationSoFar) -> "Analysis":
+        return Analysis(text, conversation, self)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Each part is worked out when first read, so a query pays for no parse that it ignores."""
+
+    text: str
+    conversation: ConversationSoFar
+    analyser: Analyser
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return sentences(self.text)
+
+    @cached_property
+    def dates(self) -> list[DateMention]:
+        return find_dates(self.text, self.conversation.today)
+
+    @cached_property
+    def literals(self) -> list[Piece]:
+        """Numbers, codes, addresses and links."""
+        return [piece for piece in split_words(self.text) if LITERAL.fullmatch(piece.text)]
+
+    @cached_property
+    def quotations(self) -> list[Span]:
+        return quotations(self.text)
+
+    @cached_property
+    def heard(self) -> list[Word]:
+        """The parse of all that was said."""
+        return self.analyser.syntax.parse(self.text)
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """The parse of what was meant, without whatever the speaker took back."""
+        return repaired(self.heard, self.analyser.syntax)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        """What the speaker asserts in their own voice."""
+        return [c for c in asserted_clauses(self.words) if not self.is_quoted(c.verb)]
+
+    @cached_property
+    def previous(self) -> "Analysis | None":
+        """The turn before, as its own speaker meant it."""
+        if not self.conversation.earlier:
+            return None
+        *before, last = self.conversation.earlier
+        # If someone else said it, the turns by others are taken for theirs.
+        theirs = [EarlierTurn(turn.text, turn.own == last.own) for turn in before]
+        return self.analyser.analyse(last.text, ConversationSoFar(self.conversation.today, theirs))
+
+    def is_quoted(self, word: Word | Piece) -> bool:
+        return any(start <= word.start < end for start, end in self.quotations)
+
+    def referent(self, pronoun: Word) -> str | None:
+        """What one of `words` stands for, in the speaker's first person: "my sister Maya"."""
+        return pronouns.resolve(pronoun, self._passages(pronoun))
+
+    def _passages(self, pronoun: Word) -> Iterator[Passage]:
+        yield Passage([w for w in self.words[: pronoun.index] if w is not pronoun.head], own=True)
+        earlier = self.previous
+        for turn in reversed(self.conversation.earlier):
+            assert earlier is not None
+            yield Passage(earlier.words, turn.own)
+            earlier = earlier.previous
