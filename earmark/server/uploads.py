@@ -1,13 +1,17 @@
-"""An uploaded file, whether it came as the raw body or as multipart."""
+"""An uploaded file, whether it came as the raw body or as multipart.
+
+A large one waits in a nameless file in the data folder, never in the system's temporary folder.
+"""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import ExitStack, aclosing, asynccontextmanager
 from tempfile import SpooledTemporaryFile
 from typing import BinaryIO, cast
 
-from fastapi import Request
-from starlette.datastructures import UploadFile
+from fastapi import HTTPException, Request
+from starlette.datastructures import Headers, UploadFile
+from starlette.formparsers import MultiPartException, MultiPartParser
 
 from earmark.errors import InvalidInput
 
@@ -36,14 +40,40 @@ async def uploaded_file(request: Request) -> AsyncIterator[BinaryIO]:
 
 @asynccontextmanager
 async def uploaded_files(request: Request) -> AsyncIterator[list[BinaryIO]]:
-    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        async with request.form() as form:
+    with ExitStack() as files:
+
+        def new_file() -> BinaryIO:
+            folder = request.app.state.settings.data
+            return cast(BinaryIO, files.enter_context(SpooledTemporaryFile(_IN_MEMORY, dir=folder)))
+
+        if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+            try:
+                async with aclosing(request.stream()) as stream:
+                    form = await _FormParser(request.headers, stream, new_file).parse()
+            except MultiPartException as error:
+                raise HTTPException(400, error.message) from error
             yield [part.file for _, part in form.multi_items() if isinstance(part, UploadFile)]
-        return
-    with SpooledTemporaryFile(_IN_MEMORY) as file:
+            return
+        file = new_file()
         async for chunk in request.stream():
             await asyncio.to_thread(file.write, chunk)
         if not file.tell():
             raise InvalidInput("The request's body is empty: send the file in it")
         file.seek(0)
-        yield [cast(BinaryIO, file)]
+        yield [file]
+
+
+class _FormParser(MultiPartParser):
+    """Starlette's own has no setting for the folder that files spill into."""
+
+    def __init__(
+        self, headers: Headers, stream: AsyncGenerator[bytes], new_file: Callable[[], BinaryIO]
+    ) -> None:
+        super().__init__(headers, stream)
+        self._new_file = new_file
+
+    def on_headers_finished(self) -> None:
+        super().on_headers_finished()
+        if upload := self._current_part.file:
+            upload.file.close()
+            upload.file = self._new_file()

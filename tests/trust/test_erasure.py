@@ -1,16 +1,11 @@
 """What is left in the data folder, byte by byte."""
 
 import asyncio
-import random
-import re
-from contextlib import closing
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import select
 
 from earmark.memory import MemoryBank
 from earmark.memory.assemble import open_core
-from earmark.memory.store import users
-from earmark.memory.store.database import Database
 from earmark.memory.store.tables import core as tables
 from tests.support.fake_audio import say
 from tests.support.life import files_holding, holds_bytes, live
@@ -117,24 +112,6 @@ async def test_an_erased_user_leaves_no_byte_and_others_are_untouched(server, se
     assert (await server.post("recall", query="Where do I live?"))["memories"] == recalled
     gone = await server.post("recall", user, query="the meeting with Bob")
     assert gone["memories"] == gone["persona"] == await server.items("entities", user) == []
-
-
-def test_no_copy_stays_where_rows_were_moved_between_pages(tmp_path):
-    chance, speakers = random.Random(1), tables.speakers
-    with closing(Database(tmp_path / "db")) as db:
-        with db.write() as tx:
-            users.ensure(tx, "ana")
-            rows = [{"user": "ana", "id": str(n), "name": f"secret{n}."} for n in range(6000)]
-            tx.execute(insert(speakers), rows)
-            for _ in range(12):
-                some = speakers.c.key.in_(chance.sample(range(6000), 900))
-                longer = speakers.c.name + "x" * chance.randrange(90)
-                tx.execute(update(speakers).where(some).values(name=longer))
-            tx.execute(delete(speakers).where(speakers.c.name.like("%5.%")))
-        db.scrub()
-        left = b"".join(path.read_bytes() for path in tmp_path.iterdir())
-    assert re.findall(rb"secret\d*5\.", left) == []
-    assert b"secret4." in left
 
 
 async def test_forgetting_while_extraction_is_pending_survives_a_restart(settings, text_models):

@@ -73,7 +73,7 @@ class Database:
         self._backend.scrub()
 
     def empty_log(self) -> bool:
-        """The quick part of `scrub`, enough for a large value. False if a reader was in the way."""
+        """One try at `scrub`, which waits for nothing. False if a reader was in the way."""
         return self._backend.empty_log()
 
     def close(self) -> None:

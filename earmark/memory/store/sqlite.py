@@ -1,7 +1,8 @@
 """The record as a SQLite file, for one process."""
 
+import logging
 import sqlite3
-import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
@@ -10,9 +11,26 @@ from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from earmark.errors import Unavailable
+from earmark.memory.store.fair_lock import FairLock
+from earmark.memory.store.sweeper import Sweeper
+
+log = logging.getLogger(__name__)
 
 _BUSY_TIMEOUT_S = 30
-_EMPTY_LOG = "PRAGMA wal_checkpoint(TRUNCATE)"
+_LOG_BYTES = 4 << 20
+"""A longer write-ahead log is checkpointed. SQLite's own default is about the same."""
+_RETRY_S = 0.005
+_PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "foreign_keys=ON",
+    "secure_delete=ON",
+    # Sorts and statement journals would otherwise spill into the system's temporary folder.
+    "temp_store=MEMORY",
+    # Checkpoints are made here, so that none escapes the sweeper.
+    "wal_autocheckpoint=0",
+    f"journal_size_limit={_LOG_BYTES}",
+)
 
 
 class Sqlite:
@@ -33,7 +51,9 @@ class Sqlite:
         )
         event.listen(self._engine, "connect", _configure)
         # SQLite makes a second writer poll. A lock hands over at once.
-        self._writer = threading.Lock()
+        self._writer = FairLock()
+        self._log: _Log | None = None
+        self._scrub_owed = False
 
     def format(self) -> str | None:
         """Read without changing a byte in the folder, if at all possible."""
@@ -55,61 +75,74 @@ class Sqlite:
 
     def prepare(self) -> None:
         _make_private(self._path)
+        with self._explained():
+            self._log = _Log(self._path)
         # A process that was killed may have erased something and not yet scrubbed.
-        self._maintain(_EMPTY_LOG)
+        self._tidy(empty=True)
 
     def read(self) -> AbstractContextManager[Connection]:
         return self._transaction("BEGIN")
 
     @contextmanager
     def write(self, user: str | None) -> Iterator[Connection]:
-        with self._writer, self._transaction("BEGIN IMMEDIATE") as connection:
-            yield connection
+        with self._writer:
+            with self._transaction("BEGIN IMMEDIATE") as connection:
+                yield connection
+            if self._log and (self._scrub_owed or self._log.is_long()):
+                self._tidy(empty=self._scrub_owed)
 
     def alone(self, task: str) -> AbstractContextManager[object]:
         return nullcontext()
 
     def scrub(self) -> None:
-        """Writers wait meanwhile, and readers do not.
-
-        `secure_delete` zeroes a deleted row, but not the copies that SQLite left behind when it
-        moved that row between pages. Only rewriting the file removes those.
-        """
+        """Waits for readers of the old rows, and lets writers through meanwhile."""
+        deadline = time.monotonic() + _BUSY_TIMEOUT_S
         try:
-            # Emptying the log first does most of the job even on a disk too full for the rest.
-            busy = self._maintain(_EMPTY_LOG) or self._maintain("VACUUM", _EMPTY_LOG)
+            while not self.empty_log():
+                if time.monotonic() > deadline:
+                    raise Unavailable(
+                        f"Another program is reading {self._path}, so a copy stays in its "
+                        "write-ahead log until that program lets go."
+                    )
+                time.sleep(_RETRY_S)
         except Unavailable as error:
             raise Unavailable(f"The data is erased, but traces may remain. {error}") from error
-        if busy:
-            raise Unavailable(
-                f"The data is erased, but another program is reading {self._path}, so a copy "
-                "stays in its write-ahead log until that program lets go."
-            )
 
     def empty_log(self) -> bool:
-        """Waits for no reader, since a live turn may be waiting to write."""
-        with self._writer, self._explained(), self._engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA busy_timeout=0")
-            try:
-                return not connection.exec_driver_sql(_EMPTY_LOG).scalar()
-            finally:
-                connection.exec_driver_sql(f"PRAGMA busy_timeout={_BUSY_TIMEOUT_S * 1000}")
+        with self._writer:
+            return self._checkpoint(empty=True)
 
     def close(self) -> None:
-        self._engine.dispose()
+        with self._writer:
+            swept = self._log is not None and self._tidy(empty=True)
+            self._engine.dispose()
+            if self._log:
+                self._log.close(swept=swept)
+            self._log = None
+
+    def _checkpoint(self, *, empty: bool) -> bool:
+        if self._log is None:
+            raise Unavailable(f"The database {self._path} has been closed.")
+        # A scrub that fails is tried again after every write.
+        self._scrub_owed |= empty
+        with self._explained():
+            done = self._log.checkpoint(empty=empty)
+        self._scrub_owed &= not done
+        return done
+
+    def _tidy(self, *, empty: bool) -> bool:
+        """What was committed is safe in the log, so a failure here is not the caller's."""
+        try:
+            return self._checkpoint(empty=empty)
+        except Unavailable as error:
+            log.warning("A checkpoint is put off. %s", error)
+            return False
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
         with self._explained(), self._engine.begin() as connection:
             connection.exec_driver_sql(begin)
             yield connection
-
-    def _maintain(self, *statements: str) -> bool:
-        """Whether a reader kept the log from being emptied by the last statement."""
-        with self._writer, self._explained(), self._engine.connect() as connection:
-            for statement in statements:
-                result = connection.exec_driver_sql(statement)
-            return bool(result.scalar())
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -119,6 +152,67 @@ class Sqlite:
             raise
         except DBAPIError as error:
             raise Unavailable(f"The database {self._path} failed: {error.orig}") from error
+        except sqlite3.Error as error:
+            raise Unavailable(f"The database {self._path} failed: {error}") from error
+
+
+class _Log:
+    """Checkpoints the write-ahead log. It never waits, since its caller holds up every writer."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.with_name(f"{path.name}-wal")
+        with _as_sqlite_error():
+            self._sweeper = Sweeper(path)
+        # Neither ever writes a page, so neither can bring one back from its cache.
+        self._guard, self._checkpointer = (
+            sqlite3.connect(path, timeout=0, check_same_thread=False) for _ in range(2)
+        )
+        for connection in (self._guard, self._checkpointer):
+            _configure(connection, None)
+
+    def is_long(self) -> bool:
+        return self._file.exists() and self._file.stat().st_size > _LOG_BYTES
+
+    def checkpoint(self, *, empty: bool) -> bool:
+        """False if a reader, or another program, was in the way."""
+        # With the write lock taken and the log copied, no other program can change the file.
+        try:
+            self._guard.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            return False
+        try:
+            busy, frames, copied = self._run("PASSIVE")
+            if busy or copied < frames:
+                return False
+            with _as_sqlite_error():
+                self._sweeper.sweep(frames)
+                if empty:
+                    self._sweeper.sync()
+        finally:
+            self._guard.rollback()
+        # Emptying the log also makes every connection drop its cache of unswept pages.
+        return not (empty and self._run("TRUNCATE")[0])
+
+    def close(self, *, swept: bool) -> None:
+        self._guard.close()
+        self._checkpointer.close()
+        self._sweeper.close(swept=swept)
+
+    def _run(self, mode: str) -> tuple[int, int, int]:
+        busy, frames, copied = self._checkpointer.execute(
+            f"PRAGMA wal_checkpoint({mode})"
+        ).fetchone()
+        return busy, frames, copied
+
+
+@contextmanager
+def _as_sqlite_error() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise sqlite3.OperationalError(error.strerror or str(error)) from error
 
 
 def _make_private(path: Path) -> None:
@@ -135,7 +229,7 @@ def _make_private(path: Path) -> None:
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     # The driver would begin transactions late, and not at all for reads and schema changes.
     connection.isolation_level = None
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -20,6 +20,7 @@ PRAGMA page_size=16384;
 PRAGMA journal_mode=WAL;
 PRAGMA synchronous=NORMAL;
 PRAGMA secure_delete=ON;
+PRAGMA temp_store=MEMORY;
 PRAGMA wal_autocheckpoint=256;
 BEGIN;
 CREATE TABLE IF NOT EXISTS source (name);
