@@ -17,8 +17,8 @@ from earmark.memory.answering.responder import Responder
 from earmark.memory.answering.small_talk import SmallTalk
 from earmark.memory.answering.sufficiency import Sufficiency
 from earmark.memory.background import careful
-from earmark.memory.background.ahead import Ahead
 from earmark.memory.background.careful import CarefulStep, CarefulTranscriber
+from earmark.memory.background.prefetch import Prefetch
 from earmark.memory.background.runner import StepRunner
 from earmark.memory.background.steps import CloseStep, TurnStep
 from earmark.memory.background.upkeep import every
@@ -216,8 +216,10 @@ async def open_core(
         )
         feelings: TurnStep = feeling_step.FeelingStep(db, feeling_thread, attributor, llm)
         if llm is None:
-            feelings = stack.enter_context(closing(Ahead(db, feelings.prepare, calm)))
-            drafts = Ahead(db, lambda turn, who: draft_thread.run(drawing.draft, turn, who), calm)
+            feelings = stack.enter_context(closing(Prefetch(db, feelings.prepare, calm)))
+            drafts = Prefetch(
+                db, lambda turn, who: draft_thread.run(drawing.draft, turn, who), calm
+            )
             drawing.drafts = stack.enter_context(closing(drafts))
         turn_steps: dict[str, TurnStep] = {
             introductions.STEP: introductions.IntroductionStep(models.syntax, background),

@@ -39,7 +39,7 @@ class Earlier:
         return abs(moment - self.at) < _REPEATED_WITHIN
 
 
-class Record:
+class RecentTurns:
     """A user's latest turns, in the order they were stored."""
 
     def __init__(self, conn: Connection, user: str, messages: int = 0) -> None:
@@ -111,7 +111,7 @@ def unseen(
     conn: Connection, profile: Profile, messages: Sequence[NewTurn], now: datetime
 ) -> list[NewTurn]:
     """What is new in messages that may be a whole conversation so far, or only its last lines."""
-    record, first = Record(conn, profile.user, len(messages)), messages[0]
+    record, first = RecentTurns(conn, profile.user, len(messages)), messages[0]
     at = profile.local(first.at or now)
     found = record.match(messages, at)
     if len(messages) == 1 and not found[0]:

@@ -30,7 +30,7 @@ from earmark.pipeline.hints import known_names
 from earmark.pipeline.metrics import Metrics
 from earmark.pipeline.options import Options
 from earmark.pipeline.recordings import Recordings
-from earmark.pipeline.reply.delivery import Mouth
+from earmark.pipeline.reply.delivery import ReplyMaker
 from earmark.pipeline.reply.writers import BuiltInWriter, ModelWriter
 from earmark.pipeline.scheduler import Scheduler
 from earmark.pipeline.senses import Senses
@@ -89,12 +89,12 @@ async def warm(models: Models, settings: Settings) -> None:
 class Pipeline:
     memory: MemoryCore
     senses: Senses
-    mouth: Mouth
+    reply_maker: ReplyMaker
     recordings: Recordings
     teacher: Teacher
 
     def converse(self, user: str, options: Options, emit: Emit) -> Conversation:
-        return Conversation(user, self.memory, self.senses, self.mouth, options, emit)
+        return Conversation(user, self.memory, self.senses, self.reply_maker, options, emit)
 
 
 @asynccontextmanager
@@ -112,13 +112,13 @@ async def open_pipeline(
         ears = Ears(memory, models.hearing, models.text)
         senses = Senses(models.vad, models.interjections, transcriber, ears, scheduler, metrics)
         built_in = BuiltInWriter(memory.responder)
-        mouth = Mouth(built_in, None, models.voice)
+        reply_maker = ReplyMaker(built_in, None, models.voice)
         if memory.chat:
             listens, speaks = settings.llm_audio, settings.llm_voice is not None
             writer = ModelWriter(memory.working, memory.chat, listens=listens, speaks=speaks)
-            mouth = Mouth(writer, built_in, models.voice)
+            reply_maker = ReplyMaker(writer, built_in, models.voice)
         teacher = Teacher(memory, models.hearing, models.vad)
-        yield Pipeline(memory, senses, mouth, Recordings(memory, senses), teacher)
+        yield Pipeline(memory, senses, reply_maker, Recordings(memory, senses), teacher)
 
 
 @dataclass

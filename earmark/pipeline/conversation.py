@@ -20,10 +20,10 @@ from earmark.pipeline.listener import Listener
 from earmark.pipeline.options import Options, ReplyOptions
 from earmark.pipeline.playback import Playback
 from earmark.pipeline.replay import Answered, Replay
-from earmark.pipeline.reply.delivery import Delivery, Mouth
+from earmark.pipeline.reply.delivery import Delivery, ReplyMaker
 from earmark.pipeline.reply.fixed import FixedWriter
-from earmark.pipeline.reply.rehearsal import Rehearsal
-from earmark.pipeline.reply.writers import BuiltInWriter, Cue
+from earmark.pipeline.reply.speculation import SpeculativeReply
+from earmark.pipeline.reply.writers import BuiltInWriter, ReplyRequest
 from earmark.pipeline.senses import Senses
 from earmark.pipeline.utterance import Understood
 
@@ -39,19 +39,19 @@ class Conversation:
         user: str,
         memory: MemoryCore,
         senses: Senses,
-        mouth: Mouth,
+        maker: ReplyMaker,
         options: Options,
         emit: events.Emit,
     ) -> None:
         self.id = new_id("sess")
         self._user = user
         self._memory = memory
-        self._mouth = mouth
+        self._maker = maker
         self._senses = senses
         self._send = emit
         self._playback = Playback(monotonic)
         self._listener = Listener(user, self.id, memory, senses, self._playback, emit, self)
-        self._rehearsal: Rehearsal | None = None
+        self._speculative: SpeculativeReply | None = None
         self._decoder = StreamDecoder(options.input)
         self._recalled: Recalled | None = None
         self._opening = True
@@ -135,18 +135,23 @@ class Conversation:
 
     async def _deliver(self, options: ReplyOptions, recalled: Recalled | None) -> Delivery:
         audio = self._listener.last_audio.get(recalled.query.asking_turn) if recalled else None
-        cue = Cue(self._user, self.id, new_id("item"), options, recalled, self._opening, audio)
+        request = ReplyRequest(
+            self._user, self.id, new_id("item"), options, recalled, self._opening, audio
+        )
         if self._opening and self._reply is None and recalled is None:
-            cue = replace(cue, briefing=await self._memory.briefings.open_with(self._user))
-        mouth, rehearsal = self._mouth, self._rehearsal
+            request = replace(request, briefing=await self._memory.briefings.open_with(self._user))
+        maker, speculative = self._maker, self._speculative
         answering = recalled if options.prompt is None else None
-        if answering and (text := await self._forgetting.reply(answering.query, cue.item)):
-            mouth = replace(mouth, writer=FixedWriter(text))
-        elif rehearsal and recalled and (ready := rehearsal.text_for(recalled)):
-            cue, mouth = replace(cue, rehearsed=ready), replace(mouth, voice=rehearsal.voice)
-            self._rehearsal = None
+        if answering and (text := await self._forgetting.reply(answering.query, request.item)):
+            maker = replace(maker, writer=FixedWriter(text))
+        elif speculative and recalled and (ready := speculative.text_for(recalled)):
+            request, maker = (
+                replace(request, prepared=ready),
+                replace(maker, voice=speculative.voice),
+            )
+            self._speculative = None
         self.anticipate(None)
-        reply = self._reply = Delivery(cue, self._memory, mouth, self._emit)
+        reply = self._reply = Delivery(request, self._memory, maker, self._emit)
         self._replies.append(reply)
         await reply.start()
         return reply
@@ -210,12 +215,12 @@ class Conversation:
             self._playback.stop()
 
     def anticipate(self, speculation: asyncio.Task[Understood | None] | None) -> None:
-        if self._rehearsal:
-            self._rehearsal.drop()
-        self._rehearsal, writer = None, self._mouth.writer
+        if self._speculative:
+            self._speculative.drop()
+        self._speculative, writer = None, self._maker.writer
         if speculation and self._options.auto_reply and isinstance(writer, BuiltInWriter):
-            voice, scheduler = self._mouth.voice, self._senses.scheduler
-            self._rehearsal = Rehearsal(
+            voice, scheduler = self._maker.voice, self._senses.scheduler
+            self._speculative = SpeculativeReply(
                 speculation, writer.answer, voice, self._options.reply, scheduler
             )
 

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from earmark.memory.assemble import MemoryCore
 from earmark.memory.conversations import Said
-from earmark.memory.resent import Earlier, Record
+from earmark.memory.resent import Earlier, RecentTurns
 from earmark.memory.types import MAX_TURNS, NewTurn, Turn
 
 # Later than this, the same words may be a person's, who missed the answer and types the question.
@@ -41,7 +41,7 @@ class Replay:
         self._session = session
         self._memory = memory
         self._open = True
-        self._record: Record | None = None
+        self._record: RecentTurns | None = None
         self._last: NewTurn | None = None
         self._doubtful: tuple[NewTurn, Earlier] | None = None
         self._turn_ids: dict[str, str] = {}
@@ -113,9 +113,9 @@ class Replay:
             self._doubtful = None if sure else (item.model_copy(update={"at": at}), earlier)
         return earlier
 
-    async def _read(self, messages: int) -> Record:
-        def read() -> Record:
+    async def _read(self, messages: int) -> RecentTurns:
+        def read() -> RecentTurns:
             with self._memory.db.read() as conn:
-                return Record(conn, self._user, messages)
+                return RecentTurns(conn, self._user, messages)
 
         return await asyncio.to_thread(read)

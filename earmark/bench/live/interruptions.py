@@ -24,7 +24,7 @@ from earmark.pipeline import events
 from earmark.pipeline.assemble import Pipeline, load_models, open_pipeline, warm
 from earmark.pipeline.formats import STORED
 from earmark.pipeline.options import Options, ReplyOptions
-from earmark.pipeline.reply.delivery import Mouth
+from earmark.pipeline.reply.delivery import ReplyMaker
 from earmark.pipeline.reply.writers import Cue, Piece
 from earmark.settings import Settings
 
@@ -79,7 +79,7 @@ async def run(
         settings = settings.model_copy(update={"data": Path(folder)})
         async with open_pipeline(settings, models) as pipeline:
             same = _SameAudio(models.voice)
-            pipeline = replace(pipeline, mouth=Mouth(same, None, same))
+            pipeline = replace(pipeline, reply_maker=ReplyMaker(same, None, same))
             _, reply = await _try(pipeline, Trial(clips.silence(0.1)))
             table = Table("over a reply", "should stop it", "stopped it", "median ms", "p95 ms")
             for name, (should, trials) in _trials(settings, reply, speech, noises).items():

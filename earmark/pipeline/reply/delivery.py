@@ -14,14 +14,14 @@ from earmark.memory.working.service import Given
 from earmark.models.chat import Speech, ToolCall
 from earmark.models.voice import Voice
 from earmark.pipeline import events
-from earmark.pipeline.reply.speaker import Speaker
-from earmark.pipeline.reply.writers import Cue, Writer
+from earmark.pipeline.reply.output import ReplyOutput
+from earmark.pipeline.reply.writers import ReplyRequest, Writer
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Mouth:
+class ReplyMaker:
     """What replies are made with. Shared by all conversations."""
 
     writer: Writer
@@ -37,14 +37,16 @@ class Mouth:
 class Delivery:
     """Nothing that is sent to the client waits for a write, until the reply's end."""
 
-    def __init__(self, cue: Cue, memory: MemoryCore, mouth: Mouth, emit: events.Emit) -> None:
+    def __init__(
+        self, request: ReplyRequest, memory: MemoryCore, maker: ReplyMaker, emit: events.Emit
+    ) -> None:
         self.id = new_id("resp")
-        self.item = cue.item
-        self._cue = cue
+        self.item = request.item
+        self._request = request
         self._memory = memory
-        self._mouth = mouth
+        self._maker = maker
         self._emit = emit
-        self._speaker = Speaker(cue.options, mouth.voice, emit)
+        self._output = ReplyOutput(request.options, maker.voice, emit)
         self._given: Given | None = None
         self._calls: dict[str, ToolCall] = {}
         self._outcome: events.Outcome = "completed"
@@ -57,7 +59,7 @@ class Delivery:
         return self._task is not None and not self._task.done()
 
     async def start(self) -> None:
-        await self._emit(events.ReplyStarted(self.id, self.item, self._cue.options))
+        await self._emit(events.ReplyStarted(self.id, self.item, self._request.options))
         self._speaking = asyncio.create_task(self._speak())
         self._task = asyncio.create_task(self._conclude(self._speaking))
 
@@ -72,29 +74,29 @@ class Delivery:
 
     def heard(self, played_ms: int) -> str:
         """The words whose audio had mostly been played by then."""
-        return self._speaker.heard(played_ms)
+        return self._output.heard(played_ms)
 
     async def _speak(self) -> None:
         try:
-            await self._follow(self._mouth.writer)
+            await self._follow(self._maker.writer)
         except Unavailable as error:
-            if self._speaker.text or self._mouth.fallback is None:
+            if self._output.text or self._maker.fallback is None:
                 raise
             log.warning("%s. The built-in responder answers instead.", error)
             await self._emit(events.Degraded(f"{error}. The built-in responder answers instead."))
-            self._speaker = Speaker(self._cue.options, self._mouth.voice, self._emit)
+            self._output = ReplyOutput(self._request.options, self._maker.voice, self._emit)
             self._calls.clear()
-            await self._follow(self._mouth.fallback)
+            await self._follow(self._maker.fallback)
 
     async def _follow(self, writer: Writer) -> None:
-        self._speaker.awaits_speech = writer.speaks
-        async with aclosing(writer.write(self._cue)) as pieces:
+        self._output.awaits_speech = writer.speaks
+        async with aclosing(writer.write(self._request)) as pieces:
             async for piece in pieces:
                 match piece:
                     case str():
-                        await self._speaker.say(piece)
+                        await self._output.say(piece)
                     case Speech():
-                        await self._speaker.play(piece)
+                        await self._output.play(piece)
                     case ToolCall():
                         self._calls[new_id("item")] = piece
                     case Given():
@@ -102,12 +104,12 @@ class Delivery:
                         # While the model thinks, before a careful transcript changes the document.
                         if piece.draft:
                             self._recording = piece, asyncio.create_task(self._record(piece))
-        await self._speaker.finish()
+        await self._output.finish()
 
     async def _conclude(self, speaking: asyncio.Task[None]) -> None:
         await asyncio.wait([speaking])
         whole = not speaking.cancelled() and speaking.exception() is None
-        text, calls, error = self._speaker.text, self._calls if whole else {}, None
+        text, calls, error = self._output.text, self._calls if whole else {}, None
         try:
             await self._store(text, calls)
             if not speaking.cancelled():
@@ -119,24 +121,26 @@ class Delivery:
         await self._emit(events.ReplyEnded(text, self._outcome, error, calls))
 
     async def _store(self, text: str, calls: dict[str, ToolCall]) -> None:
-        cue, given, context = self._cue, self._given, self._memory.working
+        request, given, context = self._request, self._given, self._memory.working
         recorded, recording = self._recording or (None, None)
         if recording:
             await recording
-        if given and given.seq is not None and await context.erased_since(cue.user, given.seq):
+        if given and given.seq is not None and await context.erased_since(request.user, given.seq):
             log.info("A reply is not stored, since it may quote what was erased meanwhile")
             return
-        if text.strip() and cue.options.remembered:
-            turn = NewTurn(text=text[:MAX_TEXT], id=cue.item, role="assistant", session=cue.session)
-            await self._memory.conversations.add(cue.user, [Said(turn, live=True)])
+        if text.strip() and request.options.remembered:
+            turn = NewTurn(
+                text=text[:MAX_TEXT], id=request.item, role="assistant", session=request.session
+            )
+            await self._memory.conversations.add(request.user, [Said(turn, live=True)])
         if given and given is not recorded:
             await self._record(given)
-        if cue.options.remembered:
+        if request.options.remembered:
             for item, call in calls.items():
-                await context.add(cue.user, cue.session, call_block(item, call))
+                await context.add(request.user, request.session, call_block(item, call))
             if given and given.draft:
-                context.tend(cue.user, cue.session)
+                context.tend(request.user, request.session)
 
     async def _record(self, given: Given) -> None:
-        cue = self._cue
-        await self._memory.working.record(cue.user, cue.session, cue.item, given)
+        request = self._request
+        await self._memory.working.record(request.user, request.session, request.item, given)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from earmark.memory.working.messages import BUILT_IN, Prompt, Recollection
 from earmark.memory.working.service import Given
-from earmark.pipeline.reply.writers import Cue, Piece
+from earmark.pipeline.reply.writers import ReplyPart, ReplyRequest
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,6 @@ class FixedWriter:
     text: str
     speaks: bool = False
 
-    async def write(self, cue: Cue) -> AsyncGenerator[Piece]:
+    async def write(self, request: ReplyRequest) -> AsyncGenerator[ReplyPart]:
         yield Given(Prompt(BUILT_IN, Recollection()), None)
         yield self.text

@@ -20,11 +20,11 @@ from earmark.models.chat import ChatModel, ChatRequest, Speech, ToolCall
 from earmark.pipeline.formats import as_wav
 from earmark.pipeline.options import ReplyOptions
 
-Piece = Given | str | Speech | ToolCall
+ReplyPart = Given | str | Speech | ToolCall
 
 
 @dataclass(frozen=True)
-class Cue:
+class ReplyRequest:
     """Everything that a reply is written from."""
 
     user: str
@@ -38,7 +38,7 @@ class Cue:
     audio: Audio | None = None
     """Of the turn to answer, if it was spoken."""
     briefing: Opening | None = None
-    rehearsed: Awaitable[str] | None = None
+    prepared: Awaitable[str] | None = None
     """The built-in reply, if it was begun during the silence."""
 
 
@@ -47,7 +47,7 @@ class Writer(Protocol):
     def speaks(self) -> bool:
         """Whether it is asked for audio of its own."""
 
-    def write(self, cue: Cue) -> AsyncGenerator[Piece]:
+    def write(self, request: ReplyRequest) -> AsyncGenerator[ReplyPart]:
         """First what the reply is written from, then the reply."""
 
 
@@ -60,20 +60,20 @@ class BuiltInWriter:
     def answer(self, recalled: Recalled) -> str:
         return self._responder.reply(recalled).text
 
-    async def write(self, cue: Cue) -> AsyncGenerator[Piece]:
-        given = Prompt(BUILT_IN, _memory(cue))
-        if recalled := cue.recalled:
+    async def write(self, request: ReplyRequest) -> AsyncGenerator[ReplyPart]:
+        given = Prompt(BUILT_IN, _memory(request))
+        if recalled := request.recalled:
             query = recalled.query
             yield Given(
                 replace(given, asked=query.text, asking_turn=query.asking_turn), recalled.seq
             )
-            yield await (cue.rehearsed or asyncio.to_thread(self.answer, recalled))
+            yield await (request.prepared or asyncio.to_thread(self.answer, recalled))
             return
         yield Given(given, None)
-        if cue.briefing and cue.briefing.greeting:
-            yield cue.briefing.greeting
+        if request.briefing and request.briefing.greeting:
+            yield request.briefing.greeting
         else:
-            yield "Hello. I'm listening." if cue.opening else "Sorry, I didn't catch that."
+            yield "Hello. I'm listening." if request.opening else "Sorry, I didn't catch that."
 
 
 class ModelWriter:
@@ -86,11 +86,13 @@ class ModelWriter:
         self._model = model
         self._rules = prompt("reply_rules")
 
-    async def write(self, cue: Cue) -> AsyncGenerator[Piece]:
-        options, given = cue.options, await self._given(cue)
+    async def write(self, request: ReplyRequest) -> AsyncGenerator[ReplyPart]:
+        options, given = request.options, await self._given(request)
         yield given
-        wav = _wav_base64(cue.audio) if given.prompt.audio_s and cue.audio is not None else ""
-        request = ChatRequest(
+        wav = (
+            _wav_base64(request.audio) if given.prompt.audio_s and request.audio is not None else ""
+        )
+        chat = ChatRequest(
             compose(given.prompt, wav),
             options.max_tokens,
             options.tools,
@@ -98,7 +100,7 @@ class ModelWriter:
             spoken=options.spoken,
         )
         declared, empty = {tool.name for tool in options.tools}, True
-        async with aclosing(self._model.stream(request)) as pieces:
+        async with aclosing(self._model.stream(chat)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, ToolCall) and piece.name not in declared:
                     raise Unavailable(
@@ -109,25 +111,25 @@ class ModelWriter:
         if empty:
             raise Unavailable(f"The language model {self._model.name} gave an empty reply")
 
-    async def _given(self, cue: Cue) -> Given:
-        options, recalled = cue.options, cue.recalled
+    async def _given(self, request: ReplyRequest) -> Given:
+        options, recalled = request.options, request.recalled
         preamble = Preamble(options.instructions, self._rules, options.tools)
-        given = Prompt(self._model.name, _memory(cue), preamble)
+        given = Prompt(self._model.name, _memory(request), preamble)
         if options.prompt is not None:
             return Given(replace(given, asked=options.prompt), recalled.seq if recalled else None)
-        draft = await self._context.read(cue.user, cue.session)
+        draft = await self._context.read(request.user, request.session)
         given = replace(given, document=draft.document)
         last = [block.item for block in draft.document.blocks[-1:]]
-        if self._listens and recalled and cue.audio is not None:
+        if self._listens and recalled and request.audio is not None:
             heard = last == [recalled.query.asking_turn]
-            given = replace(given, audio_s=len(cue.audio) / RATE if heard else None)
+            given = replace(given, audio_s=len(request.audio) / RATE if heard else None)
         return Given(given, recalled.seq if recalled else draft.seq, draft)
 
 
-def _memory(cue: Cue) -> Recollection:
-    if cue.recalled:
-        return recollection(cue.recalled)
-    if briefing := cue.briefing:
+def _memory(request: ReplyRequest) -> Recollection:
+    if request.recalled:
+        return recollection(request.recalled)
+    if briefing := request.briefing:
         lines = briefing.context.split("\n")
         return Recollection(briefing.context, line_turns=[briefing.turn_ids] * len(lines))
     return Recollection()

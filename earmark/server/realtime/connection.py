@@ -38,7 +38,7 @@ class Connection:
     def __init__(self, socket: WebSocket, user: str, pipeline: Pipeline, session: Session) -> None:
         self._socket = socket
         self._session = session
-        self._can_speak = pipeline.mouth.can_speak
+        self._can_speak = pipeline.reply_maker.can_speak
         self._system_items: dict[str, str] = {}
         self._outbox = Outbox(socket)
         self._conversation = pipeline.converse(user, session.options(), self._emit)

@@ -7,7 +7,7 @@ from functools import partial
 from sqlalchemy import Connection
 
 from earmark.errors import Unavailable
-from earmark.memory.background.ahead import Ahead
+from earmark.memory.background.prefetch import Prefetch
 from earmark.memory.background.steps import Commit
 from earmark.memory.left.facts import language_model, ledger, neighbours, quotes
 from earmark.memory.left.facts.claims import Claim, ClaimReader, Told
@@ -65,7 +65,7 @@ class FactStep:
     claims: ClaimReader
     updater: Updater
     model: StructuredModel | None
-    drafts: Ahead[Draft | None] | None = None
+    drafts: Prefetch[Draft | None] | None = None
 
     async def prepare(self, turn: StoredTurn, profile: Profile) -> Commit | None:
         if turn.role == "assistant":

@@ -34,7 +34,7 @@ class _Begun(Generic[Result]):
     work: asyncio.Task[Result]
 
 
-class Ahead(Generic[Result]):
+class Prefetch(Generic[Result]):
     """For work on a turn that reads nothing that steps write.
 
     Given a thread of its own, it fills a second core while there is a backlog. It takes one turn

@@ -19,7 +19,7 @@ _CHUNKS_PER_S = 5
 _CHARACTERS_PER_S = 15
 
 
-class Speaker:
+class ReplyOutput:
     def __init__(self, options: ReplyOptions, voice: Voice | None, emit: events.Emit) -> None:
         self.awaits_speech = False
         """Hold words back, to be spoken at the end if the writer's own audio never comes."""

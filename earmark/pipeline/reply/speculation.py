@@ -12,7 +12,7 @@ from earmark.pipeline.scheduler import Scheduler
 from earmark.pipeline.utterance import Understood
 
 
-class Rehearsal:
+class SpeculativeReply:
     """Leaves no trace: if speech resumes, it is simply dropped."""
 
     def __init__(
@@ -29,7 +29,7 @@ class Rehearsal:
         self._task = asyncio.create_task(self._run(respond, options, scheduler))
 
     def text_for(self, recalled: Recalled) -> asyncio.Task[str] | None:
-        """The reply, if it was rehearsed from this very recall."""
+        """The reply, if it was prepared from this very recall."""
         done = self._speculation.done() and not self._speculation.cancelled()
         understood = self._speculation.result() if done else None
         return self._task if understood and understood.recalled.hits is recalled.hits else None

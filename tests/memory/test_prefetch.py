@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from earmark.memory.background.ahead import Ahead
+from earmark.memory.background.prefetch import Prefetch
 from earmark.memory.store import jobs, turns, users
 from earmark.memory.store.users import Defaults
 
@@ -32,7 +32,7 @@ async def queued(core, bank, settings):
 async def test_a_queued_turn_is_prepared_once_unless_it_changes(core, queued):
     first, second, third, profile = queued
     step = Reading()
-    ahead = Ahead(core.db, step.prepare)
+    ahead = Prefetch(core.db, step.prepare)
 
     assert await ahead.prepare(first, profile) == "one"
     assert await ahead.prepare(second, profile) == "two"
@@ -44,7 +44,7 @@ async def test_a_queued_turn_is_prepared_once_unless_it_changes(core, queued):
 async def test_nothing_is_begun_ahead_while_a_live_turn_needs_the_cores(core, queued):
     first, second, _, profile = queued
     step, calm = Reading(), asyncio.Event()
-    ahead = Ahead(core.db, step.prepare, calm.wait)
+    ahead = Prefetch(core.db, step.prepare, calm.wait)
 
     await ahead.prepare(first, profile)
     await asyncio.sleep(0)
