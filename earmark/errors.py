@@ -25,6 +25,11 @@ class Unavailable(EarmarkError):
     """A model, a store or a service that the request needs cannot be used right now."""
 
 
+def cause_of(error: BaseException) -> str:
+    """Safe to show: only Earmark's own messages are known to hold none of a user's words."""
+    return str(error) if isinstance(error, EarmarkError) else type(error).__name__
+
+
 def describe(problems: Iterable[Mapping[str, Any]]) -> str:
     """Pydantic's findings as one line that names each field, and never repeats its value."""
     lines = []

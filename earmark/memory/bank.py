@@ -87,7 +87,8 @@ class MemoryBank:
         self, user: str, *, session: str | None = None, speaker: str | None = None, k: int = 5
     ) -> RecallStream:
         """A conversation heard by your own recogniser, with recall made before each turn ends."""
-        return RecallStream(self._core, user, session, speaker, k)
+        core = self._core
+        return RecallStream(core.conversations, core.recaller, user, session, speaker, k)
 
     async def memories(self, user: str, status: Which = "current") -> list[Memory]:
         """The user's facts, oldest first: "current", "superseded" or "all"."""

@@ -37,6 +37,8 @@ class Recalled:
     meaning: Meaning = field(default_factory=Meaning)
     finding: Finding | None = None
     """It answers or declines in place of the hits."""
+    failure: str | None = None
+    """Why a live turn goes without memories."""
 
 
 @dataclass
@@ -94,7 +96,7 @@ class Recaller:
 
         That is a write, and a recall must not wait for writers: if it is slow, it goes on alone.
         """
-        if recalled.query.session is not None:
+        if recalled.query.session is not None and not recalled.failure:
             noting = asyncio.create_task(self._note(recalled))
             self._noting.add(noting)
             noting.add_done_callback(self._noting.discard)

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Self
 
-from earmark.errors import Conflict, EarmarkError
-from earmark.memory.assemble import MemoryCore
-from earmark.memory.conversations import Said, new_id
-from earmark.memory.recall import Recalled
+from earmark.errors import Conflict, Unavailable, cause_of
+from earmark.memory.conversations import Conversations, Said, new_id
+from earmark.memory.recall import Recalled, Recaller
 from earmark.memory.requests import RecallRequest, checked, checked_user
 from earmark.memory.types import NewTurn, Turn, TurnRecall
 from earmark.text import bare_words
@@ -28,10 +27,17 @@ class RecallStream:
     """One conversation. Get one from `MemoryBank.stream`. Calls must not overlap."""
 
     def __init__(
-        self, core: MemoryCore, user: str, session: str | None, speaker: str | None, k: int
+        self,
+        conversations: Conversations,
+        recaller: Recaller,
+        user: str,
+        session: str | None,
+        speaker: str | None,
+        k: int,
     ) -> None:
         self.session = new_id("sess") if session is None else session
-        self._core = core
+        self._conversations = conversations
+        self._recaller = recaller
         self._user = checked_user(user)
         self._asking = {"session": self.session, "speaker": speaker, "k": k}
         self._request("-")
@@ -56,15 +62,14 @@ class RecallStream:
             raise Conflict("The turn has no words: feed some, or pass its text")
         if self._working:
             await self._working
-        recaller, ready = self._core.recaller, self._ready
-        if ready and ready.words == _words(request):
-            recalled = await recaller.refreshed(ready.recalled)
-            ahead = ended_at - ready.ready_at if recalled is ready.recalled else 0
-        else:
-            recalled, ahead = await recaller.recall(self._user, request), 0
-        turn = await self._store({"text": request.query, "speaker": request.speaker})
-        self._wanted = self._ready = None
-        await recaller.used(replace(recalled, query=replace(recalled.query, asking_turn=turn.id)))
+        try:
+            recalled, ahead = await self._recall(request, ended_at)
+        except Exception as error:
+            await self._store_turn(request)
+            raise Unavailable(f"Stored, but recall failed: {cause_of(error)}") from error
+        turn = await self._store_turn(request)
+        query = replace(recalled.query, asking_turn=turn.id)
+        await self._recaller.used(replace(recalled, query=query))
         waits = {"ahead": max(ahead, 0), "wait": perf_counter() - ended_at}
         timings = recalled.recall.timings | {name: round(s * 1000, 2) for name, s in waits.items()}
         return TurnRecall(**{**dict(recalled.recall), "timings": timings}, turn=turn)
@@ -84,7 +89,7 @@ class RecallStream:
         self.discard()
         if self._working:
             await self._working
-        await self._core.conversations.close(self._user, self.session)
+        await self._conversations.close(self._user, self.session)
 
     async def __aenter__(self) -> Self:
         return self
@@ -98,16 +103,29 @@ class RecallStream:
             self._ready and self._ready.words == _words(request)
         ):
             try:
-                recalled = await self._core.recaller.recall(self._user, request)
-            except EarmarkError as error:
-                log.warning("Recall could not run ahead, and waits for the turn's end: %s", error)
+                recalled = await self._recaller.recall(self._user, request)
+            except Exception:
+                log.exception("Recall could not run ahead, and waits for the turn's end")
                 return
             if self._wanted:
                 self._ready = _Speculation(_words(request), recalled, perf_counter())
 
+    async def _recall(self, request: RecallRequest, ended_at: float) -> tuple[Recalled, float]:
+        """Also gives how many seconds before the turn's end it was ready."""
+        ready = self._ready
+        if ready and ready.words == _words(request):
+            recalled = await self._recaller.refreshed(ready.recalled)
+            return recalled, ended_at - ready.ready_at if recalled is ready.recalled else 0
+        return await self._recaller.recall(self._user, request), 0
+
+    async def _store_turn(self, request: RecallRequest) -> Turn:
+        turn = await self._store({"text": request.query, "speaker": request.speaker})
+        self.discard()
+        return turn
+
     async def _store(self, fields: dict[str, str | None]) -> Turn:
         turn = checked(NewTurn, {**fields, "session": self.session})
-        return (await self._core.conversations.add(self._user, [Said(turn, live=True)]))[0]
+        return (await self._conversations.add(self._user, [Said(turn, live=True)]))[0]
 
     def _request(self, text: str) -> RecallRequest:
         return checked(RecallRequest, {"query": text, **self._asking})

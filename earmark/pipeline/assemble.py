@@ -11,6 +11,8 @@ import numpy as np
 
 from earmark.clock import Clock, system_clock
 from earmark.memory.assemble import MemoryCore, TextModels, load_text_models, open_core
+from earmark.memory.conversations import new_id
+from earmark.memory.forgetting.dialogue import ForgetDialogue
 from earmark.memory.store.users import Profile
 from earmark.models.audio import RATE, Audio
 from earmark.models.hub import ModelCache
@@ -35,6 +37,7 @@ from earmark.pipeline.reply.writers import BuiltInWriter, ModelWriter
 from earmark.pipeline.scheduler import Scheduler
 from earmark.pipeline.senses import Senses
 from earmark.pipeline.transcriber import Transcriber
+from earmark.pipeline.turn_memory import TurnMemory
 from earmark.settings import Settings
 
 
@@ -94,7 +97,26 @@ class Pipeline:
     teacher: Teacher
 
     def converse(self, user: str, options: Options, emit: Emit) -> Conversation:
-        return Conversation(user, self.memory, self.senses, self.reply_maker, options, emit)
+        memory = self.memory
+        turns = TurnMemory(
+            user,
+            new_id("sess"),
+            memory.conversations,
+            memory.recaller,
+            memory.profiles,
+            memory.graph,
+        )
+        forgetting = ForgetDialogue(memory.topics)
+        return Conversation(
+            turns,
+            memory.working,
+            memory.briefings,
+            forgetting,
+            self.senses,
+            self.reply_maker,
+            options,
+            emit,
+        )
 
 
 @asynccontextmanager
@@ -104,12 +126,12 @@ async def open_pipeline(
     async with AsyncExitStack() as stack:
         scheduler, metrics = stack.enter_context(closing(Scheduler(models.live.lanes))), Metrics()
         # Memory is open by the time it has a turn to correct.
-        careful = _StoredAudio(models.careful, lambda profile: known_names(memory, profile))
+        careful = _StoredAudio(models.careful, lambda profile: known_names(memory.graph, profile))
         memory: MemoryCore = await stack.enter_async_context(
             open_core(settings, models.text, clock=clock, transcriber=careful, calm=scheduler.calm)
         )
         transcriber = Transcriber(models.live, scheduler, metrics)
-        ears = Ears(memory, models.hearing, models.text)
+        ears = Ears(memory.voices, memory.sounds, models.hearing, models.text)
         senses = Senses(models.vad, models.interjections, transcriber, ears, scheduler, metrics)
         built_in = BuiltInWriter(memory.responder)
         reply_maker = ReplyMaker(built_in, None, models.voice)
@@ -117,8 +139,9 @@ async def open_pipeline(
             listens, speaks = settings.llm_audio, settings.llm_voice is not None
             writer = ModelWriter(memory.working, memory.chat, listens=listens, speaks=speaks)
             reply_maker = ReplyMaker(writer, built_in, models.voice)
-        teacher = Teacher(memory, models.hearing, models.vad)
-        yield Pipeline(memory, senses, reply_maker, Recordings(memory, senses), teacher)
+        teacher = Teacher(memory.roster, memory.sounds, models.hearing, models.vad)
+        recordings = Recordings(memory.conversations, memory.profiles, senses)
+        yield Pipeline(memory, senses, reply_maker, recordings, teacher)
 
 
 @dataclass

@@ -8,10 +8,8 @@ from typing import Protocol
 
 from earmark import runtime
 from earmark.errors import EarmarkError, InvalidInput
-from earmark.memory.assemble import MemoryCore
 from earmark.memory.conversations import Said, new_id
 from earmark.memory.recall import Recalled
-from earmark.memory.requests import RecallRequest
 from earmark.memory.store.speakers import UNKNOWN
 from earmark.memory.types import NewTurn
 from earmark.models.audio import Audio
@@ -19,12 +17,12 @@ from earmark.models.vad import FRAME
 from earmark.pipeline import events
 from earmark.pipeline import turn_machine as machine
 from earmark.pipeline.ears import Reading
-from earmark.pipeline.hints import known_names
 from earmark.pipeline.overlap import Overlap
 from earmark.pipeline.playback import Playback
 from earmark.pipeline.senses import Senses
 from earmark.pipeline.tape import Tape, seconds
 from earmark.pipeline.turn_machine import FRAME_MS, TurnMachine, TurnRules, frames
+from earmark.pipeline.turn_memory import TurnMemory
 from earmark.pipeline.utterance import Understood, Utterance
 
 _WORK_AHEAD_EVERY = frames(500)
@@ -51,9 +49,7 @@ class Listener:
 
     def __init__(
         self,
-        user: str,
-        session: str,
-        memory: MemoryCore,
+        memory: TurnMemory,
         senses: Senses,
         playback: Playback,
         emit: events.Emit,
@@ -61,8 +57,8 @@ class Listener:
     ) -> None:
         self.last_audio: dict[str | None, Audio] = {}
         """The latest turn's, under its id, for a reply model that listens."""
-        self._user = user
-        self._session = session
+        self._user = memory.user
+        self._session = memory.session
         self._memory = memory
         self._senses = senses
         self._playback = playback
@@ -189,7 +185,7 @@ class Listener:
         if self._manual or not (playback.playing or playback.ringing):
             await self._begin(event.start)
         else:
-            language = (await self._memory.profiles.get(self._user)).language
+            language = (await self._memory.profile()).language
             self._overlap = Overlap(event, self._tape, playback, self._senses, language)
 
     async def _begin(self, start: int) -> None:
@@ -197,8 +193,8 @@ class Listener:
         if not self._manual:
             await self._emit(events.SpeechStarted(item, start * FRAME_MS))
             await self._partner.speech_started()
-        profile = await self._memory.profiles.get(self._user)
-        names = await asyncio.to_thread(known_names, self._memory, profile)
+        profile = await self._memory.profile()
+        names = await self._memory.names(profile)
         ear = self._senses.hearing.turn(profile, self._session)
         self._utterance = Utterance(
             item, start, self._tape, profile, names, self._senses, ear, self._look_up
@@ -223,8 +219,7 @@ class Listener:
                 await self._emit(events.Partial(utterance.item, text))
 
     async def _look_up(self, text: str, reading: Reading) -> Recalled:
-        request = RecallRequest(query=text, speaker=reading.speaker, session=self._session)
-        return await self._memory.recaller.recall(self._user, request, heard=reading.heard)
+        return await self._memory.recall(text, speaker=reading.speaker, heard=reading.heard)
 
     def _release(self) -> Utterance | None:
         self._speaking, self._overlap = False, None
@@ -273,8 +268,10 @@ class Listener:
         turn, seq = await self._memory.conversations.commit(self._user, said)
         recalled = understood.recalled
         recalled = replace(recalled, query=replace(recalled.query, asking_turn=turn.id))
-        if seq != recalled.seq:
-            recalled = await self._memory.recaller.refreshed(recalled)
+        if seq != recalled.seq or recalled.failure:
+            recalled = await self._memory.refreshed(recalled)
+        if recalled.failure:
+            await self._emit(events.Degraded(recalled.failure))
         timings = {
             **recalled.recall.timings,
             **understood.timings,

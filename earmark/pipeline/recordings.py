@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from typing import BinaryIO
 
 from earmark import runtime
-from earmark.memory.assemble import MemoryCore
-from earmark.memory.conversations import Said
+from earmark.memory.conversations import Conversations, Said
+from earmark.memory.profiles import Profiles
 from earmark.memory.types import NewTurn, Turn
 from earmark.pipeline.decoding import decode_with_gain
 from earmark.pipeline.ears import Piece, Reading
@@ -27,7 +27,8 @@ _LONGEST_SPAN = frames(600_000)
 
 @dataclass
 class Recordings:
-    memory: MemoryCore
+    conversations: Conversations
+    profiles: Profiles
     senses: Senses
 
     async def ingest(
@@ -35,13 +36,13 @@ class Recordings:
     ) -> list[Turn]:
         """`at` is when the recording began. Sending the same again stores nothing new."""
         digest = await asyncio.to_thread(_digest, file, f"{session}|{at}")
-        conversations, hearing = self.memory.conversations, self.senses.hearing
+        conversations, hearing = self.conversations, self.senses.hearing
         session = session or await conversations.open_session(user)
         chunks, gain = await asyncio.to_thread(decode_with_gain, file)
         blocks = map(hearing.split, _blocks(find_turns(chunks, self.senses.vad)))
         stored: list[Turn] = []
         while pieces := await asyncio.to_thread(next, blocks, None):
-            profile = await self.memory.profiles.get(user)
+            profile = await self.profiles.get(user)
             new: dict[str, tuple[Piece, str]] = {}
             for piece in pieces:
                 turn_id = f"rec_{digest}_{piece.start}"

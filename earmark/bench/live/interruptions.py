@@ -25,7 +25,7 @@ from earmark.pipeline.assemble import Pipeline, load_models, open_pipeline, warm
 from earmark.pipeline.formats import STORED
 from earmark.pipeline.options import Options, ReplyOptions
 from earmark.pipeline.reply.delivery import ReplyMaker
-from earmark.pipeline.reply.writers import Cue, Piece
+from earmark.pipeline.reply.writers import ReplyPart, ReplyRequest
 from earmark.settings import Settings
 
 _REPLY = (
@@ -62,7 +62,7 @@ class _SameAudio:
     def speak(self, text: str, speed: float = 1.0) -> Audio:
         return self._speak(text, speed)
 
-    async def write(self, cue: Cue) -> AsyncGenerator[Piece]:
+    async def write(self, request: ReplyRequest) -> AsyncGenerator[ReplyPart]:
         yield _REPLY
 
 

@@ -98,7 +98,8 @@ class Adapter:
     async def _hear(
         self, core: MemoryCore, session: str, recording: Recording, text: str, keep: bool = True
     ) -> tuple[str, Heard]:
-        ear = Ears(core, self._hearing, self._text).turn(await core.profiles.get(USER), session)
+        ears = Ears(core.voices, core.sounds, self._hearing, self._text)
+        ear = ears.turn(await core.profiles.get(USER), session)
         replay = self.clips.analysis(recording, ear.analyser)
         ear = replace(ear, analyser=replay)
         reading = ear.read(UNHEARD, text)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from earmark import runtime
-from earmark.errors import EarmarkError
+from earmark.errors import cause_of
 from earmark.memory.background import careful
 from earmark.memory.background.steps import CloseStep, Commit, TurnStep
 from earmark.memory.store import jobs, turns, users
@@ -25,8 +25,7 @@ class Due(NamedTuple):
 
 class StepFailed(Exception):
     def __init__(self, step: str, error: Exception) -> None:
-        # Only Earmark's own messages are known to hold none of the user's words.
-        super().__init__(str(error) if isinstance(error, EarmarkError) else type(error).__name__)
+        super().__init__(cause_of(error))
         self.step = step
 
 

@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from earmark.memory.assemble import MemoryCore, TextModels
+from earmark.memory.assemble import TextModels
 from earmark.memory.store.speakers import UNKNOWN
 from earmark.memory.store.turns import Heard
 from earmark.memory.store.users import Profile
 from earmark.memory.types import Emotion, Sound
 from earmark.memory.voices.introductions import introduced_name, may_introduce
-from earmark.memory.voices.known import Company, Lesson
+from earmark.memory.voices.known import Company, KnownVoices, Lesson
+from earmark.memory.voices.sounds import TaughtSounds
 from earmark.models.audio import Audio
 from earmark.models.hearing.baseline import Baseline
 from earmark.models.hearing.delivery import delivery, is_whispered, speaking_rate
@@ -59,7 +60,8 @@ class _Wordless:
 
 @dataclass(frozen=True)
 class Ears:
-    memory: MemoryCore
+    voices: KnownVoices
+    sounds: TaughtSounds
     models: HearingModels
     text: TextModels
 
@@ -110,7 +112,7 @@ class _Conversation:
 
     def company(self) -> Company:
         model = self.ears.models.speakers.name
-        return self.ears.memory.voices.of(self.profile.user, self.session, model)
+        return self.ears.voices.of(self.profile.user, self.session, model)
 
     def name_in(self, text: str) -> str | None:
         possible = self.profile.language == "en" and may_introduce(text)
@@ -145,7 +147,7 @@ class _Conversation:
         feeling = None
         if self.profile.emotion:
             feeling = models.emotion.read(analysis.speech, prosody, baseline)
-        taught = self.ears.memory.sounds.vectors(self.profile.user, models.sounds.name)
+        taught = self.ears.sounds.vectors(self.profile.user, models.sounds.name)
         return _Manner(prosody, baseline, feeling, tag_sounds(analysis.sounds, taught))
 
     def read(self, manner: _Manner, text: str) -> tuple[Heard, Lesson]:
@@ -164,9 +166,7 @@ class _Conversation:
 
     def learn(self, speaker: str | None, lesson: Lesson) -> str:
         model = self.ears.models.speakers.name
-        return self.ears.memory.voices.learn(
-            self.profile.user, self.session, model, speaker, lesson
-        )
+        return self.ears.voices.learn(self.profile.user, self.session, model, speaker, lesson)
 
 
 @dataclass
@@ -200,7 +200,7 @@ class _TurnEar:
         if reading.new_voice:
             return self.conversation.learn(None, reading.lesson)
         if reading.speaker != UNKNOWN:
-            voices = self.conversation.ears.memory.voices
+            voices = self.conversation.ears.voices
             voices.learn_soon(reading.company, reading.speaker, reading.lesson)
         return reading.speaker
 

@@ -7,9 +7,8 @@ from typing import BinaryIO
 import numpy as np
 
 from earmark.errors import InvalidInput
-from earmark.memory.assemble import MemoryCore
-from earmark.memory.voices.roster import Speaker
-from earmark.memory.voices.sounds import TaughtSound
+from earmark.memory.voices.roster import Roster, Speaker
+from earmark.memory.voices.sounds import TaughtSound, TaughtSounds
 from earmark.models.arrays import Floats
 from earmark.models.audio import RATE, Audio
 from earmark.models.hearing.sounds import BLOCK
@@ -29,12 +28,13 @@ _LEAST_SPEECH_S = 1.0
 class Teacher:
     """Blocking. Reads the first minute of each file."""
 
-    memory: MemoryCore
+    roster: Roster
+    sounds: TaughtSounds
     models: HearingModels
     vad: Vad
 
     def enrol(self, user: str, speaker: str, files: Sequence[BinaryIO]) -> Speaker:
-        self.memory.roster.require_consent(user)
+        self.roster.require_consent(user)
         speech = np.concatenate([self._speech(audio) for audio in _read(files)])
         voice = voice_in(speech, self.models.speakers)
         if voice is None or voice.seconds < _LEAST_SPEECH_S:
@@ -42,11 +42,11 @@ class Teacher:
                 f"Only {len(speech) / RATE:.1f} s of speech was heard. A voiceprint needs "
                 f"{_LEAST_SPEECH_S:.0f} s at the least, and is best from 10 s."
             )
-        return self.memory.roster.enrol(user, speaker, self.models.speakers.name, voice)
+        return self.roster.enrol(user, speaker, self.models.speakers.name, voice)
 
     def teach(self, user: str, label: str, files: Sequence[BinaryIO]) -> TaughtSound:
         vectors = [self._background(audio, number) for number, audio in enumerate(_read(files), 1)]
-        return self.memory.sounds.add(user, label, self.models.sounds.name, vectors)
+        return self.sounds.add(user, label, self.models.sounds.name, vectors)
 
     def _speech(self, audio: Audio) -> Audio:
         tape = Tape(self.vad.stream())

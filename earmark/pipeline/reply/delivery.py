@@ -6,11 +6,10 @@ from contextlib import aclosing
 from dataclasses import dataclass
 
 from earmark.errors import EarmarkError, Unavailable
-from earmark.memory.assemble import MemoryCore
-from earmark.memory.conversations import Said, new_id
+from earmark.memory.conversations import Conversations, Said, new_id
 from earmark.memory.types import MAX_TEXT, NewTurn
 from earmark.memory.working.document import call_block
-from earmark.memory.working.service import Given
+from earmark.memory.working.service import Given, WorkingContext
 from earmark.models.chat import Speech, ToolCall
 from earmark.models.voice import Voice
 from earmark.pipeline import events
@@ -38,12 +37,18 @@ class Delivery:
     """Nothing that is sent to the client waits for a write, until the reply's end."""
 
     def __init__(
-        self, request: ReplyRequest, memory: MemoryCore, maker: ReplyMaker, emit: events.Emit
+        self,
+        request: ReplyRequest,
+        conversations: Conversations,
+        context: WorkingContext,
+        maker: ReplyMaker,
+        emit: events.Emit,
     ) -> None:
         self.id = new_id("resp")
         self.item = request.item
         self._request = request
-        self._memory = memory
+        self._conversations = conversations
+        self._context = context
         self._maker = maker
         self._emit = emit
         self._output = ReplyOutput(request.options, maker.voice, emit)
@@ -121,7 +126,7 @@ class Delivery:
         await self._emit(events.ReplyEnded(text, self._outcome, error, calls))
 
     async def _store(self, text: str, calls: dict[str, ToolCall]) -> None:
-        request, given, context = self._request, self._given, self._memory.working
+        request, given, context = self._request, self._given, self._context
         recorded, recording = self._recording or (None, None)
         if recording:
             await recording
@@ -132,7 +137,7 @@ class Delivery:
             turn = NewTurn(
                 text=text[:MAX_TEXT], id=request.item, role="assistant", session=request.session
             )
-            await self._memory.conversations.add(request.user, [Said(turn, live=True)])
+            await self._conversations.add(request.user, [Said(turn, live=True)])
         if given and given is not recorded:
             await self._record(given)
         if request.options.remembered:
@@ -143,4 +148,4 @@ class Delivery:
 
     async def _record(self, given: Given) -> None:
         request = self._request
-        await self._memory.working.record(request.user, request.session, request.item, given)
+        await self._context.record(request.user, request.session, request.item, given)

@@ -43,7 +43,11 @@ class SpeculativeReply:
         # Whether the speculation fails is the listener's to report.
         await asyncio.wait([self._speculation])
         failed = self._speculation.cancelled() or self._speculation.exception()
-        if failed or (understood := self._speculation.result()) is None:
+        if (
+            failed
+            or (understood := self._speculation.result()) is None
+            or understood.recalled.failure
+        ):
             return ""
         with scheduler.urgent():
             text = await asyncio.to_thread(respond, understood.recalled)

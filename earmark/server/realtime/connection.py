@@ -10,6 +10,8 @@ from starlette.websockets import WebSocket
 
 from earmark.errors import Conflict, EarmarkError, InvalidInput, NotFound
 from earmark.memory.conversations import new_id
+from earmark.memory.requests import checked
+from earmark.memory.types import NewTurn
 from earmark.memory.working.document import call_block, result_block
 from earmark.models.chat import ToolCall
 from earmark.pipeline import events
@@ -19,7 +21,9 @@ from earmark.server.chat_messages import spoken
 from earmark.server.limits import MAX_INSTRUCTIONS, check_json
 from earmark.server.realtime import client_events as client
 from earmark.server.realtime import saved_history
+from earmark.server.realtime.echo import ExchangeEcho
 from earmark.server.realtime.outbox import Outbox
+from earmark.server.realtime.replay import Replay
 from earmark.server.realtime.server_events import Translator, Wire, message, text_content
 from earmark.server.realtime.session import Session
 
@@ -43,6 +47,9 @@ class Connection:
         self._outbox = Outbox(socket)
         self._conversation = pipeline.converse(user, session.options(), self._emit)
         self._translator = Translator(self._conversation.id)
+        conversations, context = pipeline.memory.conversations, pipeline.memory.working
+        self._replay = Replay(user, self._conversation.id, conversations, context)
+        self._echo = ExchangeEcho(conversations.clock)
 
     async def run(self) -> None:
         try:
@@ -53,9 +60,17 @@ class Connection:
                     break
         finally:
             self._outbox.close()
+            await self._close()
+
+    async def _close(self) -> None:
+        try:
+            await self._conversation.hang_up()
+            await self._replay.end(asked=False)
+        finally:
             await self._conversation.close()
 
     async def _emit(self, event: events.Event) -> None:
+        self._echo.follow(event)
         await self._outbox.send(self._translator.translate(event))
 
     async def _receive(self, text: str | None, audio: bytes | None) -> None:
@@ -92,10 +107,10 @@ class Connection:
             case client.ItemDelete():
                 self._system_items.pop(event.item_id, None)
                 self._configure()
-                await conversation.delete(event.item_id)
+                await conversation.delete(self._replay.turn_id(event.item_id))
                 await send([self._translator.deleted(event.item_id)])
             case client.ItemRetrieve():
-                turn = await conversation.turn(event.item_id)
+                turn = await conversation.turn(self._replay.turn_id(event.item_id))
                 await send([self._translator.retrieved(event.item_id, turn)])
             case client.ItemTruncate():
                 await conversation.truncate(event.item_id, event.audio_end_ms)
@@ -103,7 +118,7 @@ class Connection:
                 await send([{**done, **event.model_dump()}])
             case client.ResponseCreate():
                 parameters = event.response or client.ResponseParameters()
-                await conversation.respond(self._reply_options(parameters))
+                await self._respond(self._reply_options(parameters))
             case client.ResponseCancel():
                 await conversation.cancel(event.response_id)
 
@@ -128,13 +143,43 @@ class Connection:
             self._system_items = items
             self._configure()
         elif (history := await saved_history.unpack(text)) is not None:
-            await self._conversation.restore(spoken(history, session=self._conversation.id))
+            await self._restore(spoken(history, session=self._conversation.id))
             text = ""
         elif text:
-            await self._conversation.add_text(text, item.role, item_id)
+            turn = {
+                "text": text,
+                "id": item_id,
+                "role": item.role,
+                "session": self._conversation.id,
+            }
+            await self._add_text(checked(NewTurn, turn))
             return
         created = message(item_id, item.role, text_content(item.role, text))
         await self._outbox.send(self._translator.added(created))
+
+    async def _add_text(self, turn: NewTurn) -> None:
+        repeats = await self._replay.recognise(turn)
+        self._echo.note_item(turn, repeats)
+        await self._conversation.add_text(turn, repeats)
+
+    async def _restore(self, history: list[NewTurn]) -> None:
+        """A saved conversation to go on from. If it ends with the user, a reply answers that."""
+        last = await self._replay.restore(history)
+        self._echo.note_history(last)
+        if last and last.role == "user":
+            await self._conversation.resume_from(last)
+
+    async def _respond(self, options: ReplyOptions) -> None:
+        echoed = self._echo.take()
+        self._conversation.require_no_reply()
+        if options.prompt is not None:
+            await self._conversation.respond(options)
+        elif echoed:
+            # The client waits for a response to end, so it gets an empty one.
+            await self._emit(events.ReplyStarted(new_id("resp"), new_id("item"), options))
+            await self._emit(events.ReplyEnded("", "completed"))
+        else:
+            await self._conversation.respond(options, to=await self._replay.end(asked=True))
 
     async def _create_function_item(
         self, item: client.FunctionCall | client.FunctionOutput

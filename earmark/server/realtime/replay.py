@@ -2,31 +2,12 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
 from itertools import groupby
 
-from earmark.memory.assemble import MemoryCore
-from earmark.memory.conversations import Said
+from earmark.memory.conversations import Conversations, Said
 from earmark.memory.resent import Earlier, RecentTurns
 from earmark.memory.types import MAX_TURNS, NewTurn, Turn
-
-# Later than this, the same words may be a person's, who missed the answer and types the question.
-_ECHOED_WITHIN = timedelta(seconds=3)
-
-
-@dataclass(frozen=True)
-class Answered:
-    """A spoken turn and the reply that it got unasked, by their ids."""
-
-    turn: str | None
-    reply: str
-    at: datetime
-
-    def is_echo(self, item: NewTurn, stored: Turn | None, now: datetime) -> bool:
-        """Whether a new item only sends that turn's transcript back."""
-        by_words = stored is not None and stored.id == self.turn != item.id
-        return by_words and now - self.at <= _ECHOED_WITHIN
+from earmark.memory.working.service import WorkingContext
 
 
 class Replay:
@@ -36,10 +17,13 @@ class Replay:
     only in what comes next, so `end` decides it.
     """
 
-    def __init__(self, user: str, session: str, memory: MemoryCore) -> None:
+    def __init__(
+        self, user: str, session: str, conversations: Conversations, context: WorkingContext
+    ) -> None:
         self._user = user
         self._session = session
-        self._memory = memory
+        self._conversations = conversations
+        self._context = context
         self._open = True
         self._record: RecentTurns | None = None
         self._last: NewTurn | None = None
@@ -52,14 +36,17 @@ class Replay:
 
     async def recognise(self, item: NewTurn) -> Turn | None:
         """The stored turn that this item repeats, which the reply model now sees."""
-        conversations, id = self._memory.conversations, item.id or ""
+        conversations, id = self._conversations, item.id or ""
         turn = await conversations.turn(self._user, self.turn_id(id))
         if turn is None and self._open and (earlier := await self._by_words(item)):
             self._turn_ids[id] = earlier.id
             turn = await conversations.turn(self._user, earlier.id)
         self._last = item
         if turn:
-            await self._memory.working.show(self._user, self._session, [turn.id])
+            await self._context.show(self._user, self._session, [turn.id])
+            if item.role == "assistant" and (turn.id, turn.session) == (id, self._session):
+                # How LiveKit truncates a reply that has no audio.
+                await conversations.shorten(self._user, id, item.text)
         elif item.role == "user":
             await self.end(asked=False)
         return turn
@@ -69,7 +56,7 @@ class Replay:
         await self.end(asked=False)
         if not history:
             return None
-        conversations, record = self._memory.conversations, await self._read(len(history))
+        conversations, record = self._conversations, await self._read(len(history))
         found = await asyncio.to_thread(record.match, history, conversations.clock())
         ids: list[str] = []
         for new, run in groupby(zip(history, found, strict=True), lambda pair: pair[1] is None):
@@ -80,7 +67,7 @@ class Replay:
                 ids = [turn.id for turn in stored]
             else:
                 ids = [earlier.id for _, earlier in run if earlier]
-                await self._memory.working.show(self._user, self._session, ids)
+                await self._context.show(self._user, self._session, ids)
         return await conversations.turn(self._user, ids[-1])
 
     async def end(self, *, asked: bool) -> Turn | None:
@@ -95,8 +82,8 @@ class Replay:
             return None
         del self._turn_ids[item.id or ""]
         if earlier.session != self._session:
-            await self._memory.working.remove(self._user, self._session, earlier.id)
-        return (await self._memory.conversations.add(self._user, [Said(item, live=True)]))[0]
+            await self._context.remove(self._user, self._session, earlier.id)
+        return (await self._conversations.add(self._user, [Said(item, live=True)]))[0]
 
     async def _by_words(self, item: NewTurn) -> Earlier | None:
         record = self._record = self._record or await self._read(0)
@@ -109,13 +96,13 @@ class Replay:
             # Pipecat sends back the first turn that it heard transcribed.
             just_heard = earlier.session == self._session and [earlier] == said[-1:]
             sure = item.role != "user" or earlier in in_order or just_heard
-            at = self._memory.conversations.clock()
+            at = self._conversations.clock()
             self._doubtful = None if sure else (item.model_copy(update={"at": at}), earlier)
         return earlier
 
     async def _read(self, messages: int) -> RecentTurns:
         def read() -> RecentTurns:
-            with self._memory.db.read() as conn:
+            with self._conversations.db.read() as conn:
                 return RecentTurns(conn, self._user, messages)
 
         return await asyncio.to_thread(read)

@@ -1,0 +1,70 @@
+"""What one conversation asks of memory about its turns. No failed look-up costs a turn."""
+
+import asyncio
+import logging
+from dataclasses import dataclass, replace
+
+from earmark.errors import cause_of
+from earmark.memory.conversations import Conversations
+from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.profiles import Profiles
+from earmark.memory.query import Query
+from earmark.memory.recall import Recalled, Recaller
+from earmark.memory.requests import RecallRequest, checked
+from earmark.memory.store.turns import Heard
+from earmark.memory.store.users import Profile
+from earmark.memory.types import Recall
+from earmark.pipeline.hints import known_names
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TurnMemory:
+    user: str
+    session: str
+    conversations: Conversations
+    recaller: Recaller
+    profiles: Profiles
+    graph: EntityGraph
+
+    async def profile(self) -> Profile:
+        return await self.profiles.get(self.user)
+
+    async def names(self, profile: Profile) -> list[str]:
+        try:
+            return await asyncio.to_thread(known_names, self.graph, profile)
+        except Exception:
+            log.exception("A turn is transcribed without the names that memory knows")
+            return []
+
+    async def recall(
+        self,
+        text: str,
+        turn: str | None = None,
+        speaker: str | None = None,
+        heard: Heard | None = None,
+    ) -> Recalled:
+        """If the search fails, the result is empty and its `failure` says why."""
+        asked = checked(RecallRequest, {"query": text, "speaker": speaker, "session": self.session})
+        try:
+            return await self.recaller.recall(self.user, asked, turn, heard)
+        except Exception as error:
+            log.exception("Recall failed during a turn")
+            query = await asyncio.to_thread(self.recaller.query, self.user, asked, turn)
+            return _failed(replace(query, heard=heard), error)
+
+    async def refreshed(self, recalled: Recalled) -> Recalled:
+        """The same recall, unless it had failed or the user's memory has changed since."""
+        try:
+            if recalled.failure:
+                return await self.recaller.answering(recalled.query)
+            return await self.recaller.refreshed(recalled)
+        except Exception as error:
+            log.exception("Recall failed during a turn")
+            return _failed(recalled.query, error)
+
+
+def _failed(query: Query, error: Exception) -> Recalled:
+    nothing = Recall(memories=[], persona=[], context="", tokens=0, sufficient=False, timings={})
+    return Recalled(query, [], nothing, failure=f"Memory could not be searched: {cause_of(error)}")
