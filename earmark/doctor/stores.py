@@ -101,6 +101,9 @@ def _server(settings: Settings) -> Finding:
         return Finding("ok", "Server", f"not running, and port {settings.port} is free")
     try:
         answer = httpx.get(f"{server.url}/healthz", timeout=_PATIENCE_S, trust_env=False)
+        if answer.status_code == httpx.codes.SERVICE_UNAVAILABLE:
+            detail = f"{server.url} is not healthy: {answer.json()['error']['message']}"
+            return Finding("FAULT", "Server", detail, "It recovers once the store does.")
         health = answer.raise_for_status().json()
     except httpx.HTTPError as error:
         detail = f"{server.url} has the data open, but is not healthy: {error}"
@@ -108,6 +111,7 @@ def _server(settings: Settings) -> Finding:
     if health["failing"]:
         detail = f"{health['failing']} background jobs keep failing at {server.url}"
         return Finding("FAULT", "Server", detail, "Its log says why. They are tried again.")
-    if failure := health["index_failure"] or health["language_model_failure"]:
+    causes = ("index_failure", "language_model_failure", "step_failure")
+    if failure := " ".join(filter(None, map(health.get, causes))):
         return Finding("note", "Server", f"running at {server.url}. {failure}", "Read its log.")
     return Finding("ok", "Server", f"running at {server.url}, {health['pending']} jobs waiting")

@@ -29,6 +29,7 @@ from earmark.memory.conversations import Conversations
 from earmark.memory.evidence.planner import LocalPlanner
 from earmark.memory.evidence.service import Inquiry
 from earmark.memory.forgetting.topics import Topics
+from earmark.memory.health import HealthCheck
 from earmark.memory.left.facts import step as fact_step
 from earmark.memory.left.facts.claims import ClaimReader
 from earmark.memory.left.facts.reading.reader import Reader
@@ -75,7 +76,7 @@ from earmark.models.hub import ModelCache
 from earmark.models.question_head import QuestionHead
 from earmark.models.reader import SpanReader, SquadReader
 from earmark.models.skimmer import RankerSkimmer, Skimmer
-from earmark.models.structured import OpenAIStructuredModel, open_structured_model
+from earmark.models.structured import open_structured_model
 from earmark.models.syntax import Parser, Syntax
 from earmark.runtime import BackgroundThread
 from earmark.settings import Settings, revealed
@@ -146,7 +147,7 @@ class MemoryCore:
     persona: Persona
     briefings: Briefings
     consents: Consents
-    llm: OpenAIStructuredModel | None
+    health: HealthCheck
     chat: ChatModel | None
     working: WorkingContext
     context_history: History
@@ -212,7 +213,7 @@ async def open_core(
         feeling_thread = stack.enter_context(closing(BackgroundThread("feelings")))
         draft_thread = stack.enter_context(closing(BackgroundThread("fact-drafts")))
         drawing = fact_step.FactStep(
-            db, search, background, Reader(models.syntax), claims, updater, llm
+            db, search, background, Reader(models.syntax), claims, updater, llm, clock
         )
         feelings: TurnStep = feeling_step.FeelingStep(db, feeling_thread, attributor, llm)
         if llm is None:
@@ -233,9 +234,10 @@ async def open_core(
         }
 
         spoken = {careful.STEP: CarefulStep(db, transcriber)} if transcriber else {}
+        runner = StepRunner(db, defaults, {**spoken, **turn_steps}, close_steps, careful.FALLBACKS)
         worker = Worker(
             db,
-            StepRunner(db, defaults, {**spoken, **turn_steps}, close_steps),
+            runner,
             clock,
             lambda user: runtime.INDEXING.run(user, search.catch_up, user),
             calm,
@@ -280,6 +282,10 @@ async def open_core(
         responder = Responder(
             sufficiency, models.syntax, models.small_talk, Empathy(db, attributor), checker
         )
+        health = HealthCheck(
+            db, settings.data, search, runner, lambda: llm.failure if llm else None
+        )
+        stack.push_async_callback(health.aclose)
         yield MemoryCore(
             db=db,
             search=search,
@@ -296,7 +302,7 @@ async def open_core(
             persona=persona,
             briefings=Briefings(db, defaults, clock, persona, graph, models.syntax),
             consents=consents,
-            llm=llm,
+            health=health,
             chat=chat,
             working=working,
             context_history=History(db, working),

@@ -25,6 +25,9 @@ from earmark.memory.types import MAX_TURNS, Filters, NewTurn, Page, Session, Tur
 
 Result = TypeVar("Result")
 
+# Indexing this much takes some seconds. A caller does not wait for more unless it asks to.
+_LARGE_BATCH_CHARACTERS = 100_000
+
 
 def new_id(prefix: str) -> str:
     return f"{prefix}_{secrets.token_hex(10)}"
@@ -60,9 +63,12 @@ class Conversations:
             return await self.settled(user, []) if wait else []
         live = all(item.live for item in said)
         stored = await self._write(user, lambda tx: self._add_all(tx, user, said), live=live)
+        large = sum(len(item.turn.text) for item in said) > _LARGE_BATCH_CHARACTERS
+        if large:
+            self.worker.wake(user, index_first=True)
         if wait:
             return await self.settled(user, stored)
-        if len(stored) > 1:
+        if len(stored) > 1 and not large:
             # The writer of a batch pays for indexing it, so that the next recall does not.
             await self._index(user)
         return stored

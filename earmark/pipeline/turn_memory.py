@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable
 from dataclasses import dataclass, replace
 
-from earmark.errors import cause_of
+from earmark.errors import Unavailable, cause_of
 from earmark.memory.conversations import Conversations
 from earmark.memory.left.graph.service import EntityGraph
 from earmark.memory.profiles import Profiles
@@ -17,6 +18,9 @@ from earmark.memory.types import Recall
 from earmark.pipeline.hints import known_names
 
 log = logging.getLogger(__name__)
+
+# A recall waits for the index, which may be minutes behind after a large import.
+_PATIENCE_S = 8
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class TurnMemory:
         """If the search fails, the result is empty and its `failure` says why."""
         asked = checked(RecallRequest, {"query": text, "speaker": speaker, "session": self.session})
         try:
-            return await self.recaller.recall(self.user, asked, turn, heard)
+            return await _in_time(self.recaller.recall(self.user, asked, turn, heard))
         except Exception as error:
             log.exception("Recall failed during a turn")
             query = await asyncio.to_thread(self.recaller.query, self.user, asked, turn)
@@ -58,11 +62,18 @@ class TurnMemory:
         """The same recall, unless it had failed or the user's memory has changed since."""
         try:
             if recalled.failure:
-                return await self.recaller.answering(recalled.query)
-            return await self.recaller.refreshed(recalled)
+                return await _in_time(self.recaller.answering(recalled.query))
+            return await _in_time(self.recaller.refreshed(recalled))
         except Exception as error:
             log.exception("Recall failed during a turn")
             return _failed(recalled.query, error)
+
+
+async def _in_time(recall: Awaitable[Recalled]) -> Recalled:
+    try:
+        return await asyncio.wait_for(recall, _PATIENCE_S)
+    except TimeoutError as error:
+        raise Unavailable(f"it gave no answer in {_PATIENCE_S} s") from error
 
 
 def _failed(query: Query, error: Exception) -> Recalled:

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Protocol
 
-from earmark.memory.background.steps import Commit
+from earmark.memory.background.steps import Commit, Fallback
 from earmark.memory.store import jobs, turns
 from earmark.memory.store.database import Database
 from earmark.memory.store.turns import StoredTurn
@@ -27,8 +27,16 @@ class CarefulStep:
         # A turn is already final if words were erased from it, and its audio would restore them.
         listen = audio and not turn.final
         text = await self._transcriber.transcribe(audio, profile) if listen else ""
-        return lambda tx: turns.change(tx, turn, text=text or turn.text, final=True)
+        return _finalise(turn, text)
 
     def _audio(self, turn: StoredTurn) -> bytes:
         with self._db.read() as conn:
             return jobs.audio(conn, turn.key) or b""
+
+
+def _finalise(turn: StoredTurn, text: str = "") -> Commit:
+    """With no text, the live transcript stands."""
+    return lambda tx: turns.change(tx, turn, text=text or turn.text, final=True)
+
+
+FALLBACKS: dict[str, Fallback] = {STEP: _finalise}

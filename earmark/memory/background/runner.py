@@ -1,5 +1,6 @@
 """Takes one job one transaction further."""
 
+import logging
 from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
@@ -7,12 +8,14 @@ from typing import NamedTuple
 from earmark import runtime
 from earmark.errors import cause_of
 from earmark.memory.background import careful
-from earmark.memory.background.steps import CloseStep, Commit, TurnStep
+from earmark.memory.background.steps import CloseStep, Commit, Fallback, TurnStep
 from earmark.memory.store import jobs, turns, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.jobs import Job
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Defaults, Profile
+
+log = logging.getLogger(__name__)
 
 
 class Due(NamedTuple):
@@ -38,13 +41,21 @@ class StepRunner:
         defaults: Defaults,
         turn_steps: Mapping[str, TurnStep],
         close_steps: Mapping[str, CloseStep],
+        fallbacks: Mapping[str, Fallback] | None = None,
     ) -> None:
         self._db = db
         self._defaults = defaults
         self._turn_steps = turn_steps
         self._close_steps = close_steps
         self.steps = [*turn_steps, *close_steps]
+        self._fallbacks = fallbacks or {}
+        self._fell_back: dict[str, str] = {}
         self._audio_in_log = False
+
+    @property
+    def fallback_cause(self) -> str | None:
+        """Of each step that gave way to its fallback, and has not worked since."""
+        return " ".join(self._fell_back.values()) or None
 
     def next(self, user: str, now: datetime) -> Due | None:
         """Blocking. The user's next job."""
@@ -80,7 +91,17 @@ class StepRunner:
             return await self._close_steps[step].prepare(due.job.session, due.profile)
         if due.turn is None or due.turn.erased:
             return None
-        return await self._turn_steps[step].prepare(due.turn, due.profile)
+        try:
+            commit = await self._turn_steps[step].prepare(due.turn, due.profile)
+        except Exception as error:
+            last_try = step == due.job.step and due.job.attempts + 1 >= jobs.ATTEMPTS
+            if not last_try or step not in self._fallbacks:
+                raise
+            self._fell_back[step] = f"The step '{step}' kept failing: {cause_of(error)}"
+            log.exception("Background step '%s' kept failing, and its fallback stands in", step)
+            return self._fallbacks[step](due.turn)
+        self._fell_back.pop(step, None)
+        return commit
 
     def _commit(self, due: Due, commit: Commit | None, following: str | None) -> bool:
         job, profile, turn = due

@@ -14,6 +14,8 @@ from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Profile
 
 Commit = Callable[[Connection], None]
+Fallback = Callable[[StoredTurn], Commit]
+"""What is written in place of a step that keeps failing."""
 
 
 class TurnStep(Protocol):

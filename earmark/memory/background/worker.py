@@ -47,11 +47,18 @@ class Worker:
         self._draining: dict[str, asyncio.Task[None]] = {}
         self._running: dict[str, int] = {}
         self._woken: set[str] = set()
+        self._unindexed: set[str] = set()
         self._progress = asyncio.Event()
         self._stopped = False
 
-    def wake(self, user: str) -> None:
-        """Call after committing a job for this user."""
+    def wake(self, user: str, *, index_first: bool = False) -> None:
+        """Call after committing a job for this user.
+
+        Pass `index_first` after a large batch. A step that searches waits for the index, and would
+        hold up the thread that all users' steps share.
+        """
+        if index_first:
+            self._unindexed.add(user)
         self._woken.add(user)
         if user not in self._draining and not self._stopped:
             task = self._draining[user] = asyncio.create_task(self._drain(user))
@@ -145,6 +152,9 @@ class Worker:
         indexing, ran = asyncio.ensure_future(self._index(user)), 0
         try:
             while job := await asyncio.to_thread(self._next, user):
+                if user in self._unindexed:
+                    self._unindexed.discard(user)
+                    await self._index(user)
                 if ran >= _JOBS_BETWEEN_INDEXING and indexing.done():
                     indexing.result()
                     indexing, ran = asyncio.ensure_future(self._index(user)), 0

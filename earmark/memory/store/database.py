@@ -1,6 +1,7 @@
 """Connections to the record, and its migrations."""
 
-from contextlib import AbstractContextManager, closing
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Protocol
 
@@ -8,6 +9,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
 
 from earmark.errors import Unavailable
 from earmark.memory.store.sqlite import Sqlite
@@ -47,6 +49,8 @@ class Database:
         """Where it is, without a password."""
         self.shared = self._backend.shared
         """Whether other processes may have it open too."""
+        self.write_failure: str | None = None
+        """Why the engine last refused a write. The health check clears it."""
         try:
             self._migrate()
         except BaseException:
@@ -57,12 +61,19 @@ class Database:
         """A consistent view of the record."""
         return self._backend.read()
 
-    def write(self, user: str | None = None) -> AbstractContextManager[Connection]:
+    @contextmanager
+    def write(self, user: str | None = None) -> Iterator[Connection]:
         """A transaction that is on disk when the block ends. Not re-entrant.
 
         Meanwhile no thread or process writes this user's rows. With no user, none writes at all.
         """
-        return self._backend.write(user)
+        try:
+            with self._backend.write(user) as tx:
+                yield tx
+        except Unavailable as error:
+            if isinstance(error.__cause__, DBAPIError):
+                self.write_failure = str(error)
+            raise
 
     def alone(self, task: str) -> AbstractContextManager[object]:
         """Keeps other processes from the same task for some seconds, and holds up no write."""

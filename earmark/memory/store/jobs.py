@@ -10,7 +10,7 @@ from earmark.memory.store.tables.base import among
 from earmark.memory.store.tables.core import jobs
 
 ATTEMPTS = 3
-"""Failures in a row before a job is set aside, so that the user's later jobs can run."""
+"""Failures in a row before a step's fallback is used, or else its job is set aside."""
 
 
 class Job(NamedTuple):

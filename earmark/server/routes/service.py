@@ -1,50 +1,30 @@
 """Routes about the server itself."""
 
-import asyncio
-
 from fastapi import APIRouter
-from fastapi.responses import PlainTextResponse, Response
+from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from pydantic import BaseModel, Field
 
-from earmark.memory.assemble import MemoryCore
-from earmark.memory.store import jobs
+from earmark import runtime
+from earmark.memory.health import Health
 from earmark.server.dependencies import Audio, Core
 
 router = APIRouter(tags=["server"])
 
 
-class Health(BaseModel):
-    status: str = "ok"
-    pending: int = Field(description="Background jobs in the queue.")
-    failing: int = Field(description="Those among them that keep failing. The log says why.")
-    language_model_failure: str | None = Field(description="Why local rules last stood in for it.")
-    index_failure: str | None = Field(description="Why searches go without the Qdrant server.")
-
-
-def _backlog(memory: MemoryCore) -> tuple[int, int]:
-    with memory.db.read() as conn:
-        return jobs.backlog(conn)
-
-
-@router.get("/healthz")
-async def health(memory: Core) -> Health:
-    """Answers once the models are warm."""
-    pending, failing = await asyncio.to_thread(_backlog, memory)
-    failure = memory.llm.failure if memory.llm else None
-    return Health(
-        pending=pending,
-        failing=failing,
-        language_model_failure=failure,
-        index_failure=memory.search.failure,
-    )
+@router.get("/healthz", response_model=Health)
+async def health(memory: Core) -> Health | Response:
+    """Answers once the models are warm. A store that cannot be written makes it a 503."""
+    found = await memory.health.check()
+    if found.store_failure:
+        return JSONResponse({**found.model_dump(), "error": {"message": found.store_failure}}, 503)
+    return found
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-async def metrics(pipeline: Audio) -> Response:
+async def metrics(pipeline: Audio, memory: Core) -> Response:
     """In Prometheus's text format."""
     senses = pipeline.senses
-    pending, _ = await asyncio.to_thread(_backlog, pipeline.memory)
+    pending, _ = await memory.health.backlog()
     for queue, depth in {**senses.scheduler.depths, "background": pending}.items():
         senses.metrics.queues.labels(queue).set(depth)
     return Response(generate_latest(senses.metrics.registry), media_type=CONTENT_TYPE_LATEST)
@@ -53,4 +33,4 @@ async def metrics(pipeline: Audio) -> Response:
 @router.post("/v1/reindex", status_code=204)
 async def reindex(memory: Core) -> None:
     """Build the search index again from the record."""
-    await asyncio.to_thread(memory.search.rebuild)
+    await runtime.INDEXING.run("", memory.search.rebuild)

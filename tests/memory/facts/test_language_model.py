@@ -74,7 +74,7 @@ async def test_cut_json_is_retried_then_the_local_path_takes_over(bank, core, mo
     assert len(asked(llm, "Extraction")) == 3
     assert "Drawing facts with the local models" in caplog.text
     assert "Turin" not in caplog.text
-    assert core.llm.failure
+    assert (await core.health.check()).language_model_failure
 
 
 async def test_an_invented_fact_is_refused(bank, model):

@@ -29,7 +29,8 @@ def history(
     conn: Connection, fact: StoredFact, show: Callable[[list[StoredFact]], list[Memory]]
 ) -> list[Version]:
     """What it superseded, its own wordings, and what superseded it, oldest first."""
-    line = sorted(_line(conn, fact), key=lambda each: (each.said_at, each.key))
+    # What holds now comes last, even after a fact that was dated in the future.
+    line = sorted(_line(conn, fact), key=lambda f: (f.valid_until is None, f.said_at, f.key))
     arrivals = {each.superseded_by: each.closed_how for each in line}
     versions: list[Version] = []
     for each, shown in zip(line, show(line), strict=True):

@@ -6,6 +6,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from earmark.clock import Clock
 from earmark.errors import Unavailable
 from earmark.memory.background.prefetch import Prefetch
 from earmark.memory.background.steps import Commit
@@ -13,6 +14,7 @@ from earmark.memory.left.facts import language_model, ledger, neighbours, quotes
 from earmark.memory.left.facts.claims import Claim, ClaimReader, Told
 from earmark.memory.left.facts.claims.claim import TASTES
 from earmark.memory.left.facts.ledger import Entry
+from earmark.memory.left.facts.misdated import redated
 from earmark.memory.left.facts.reading.reader import Reader
 from earmark.memory.left.facts.statements import Action, EarlierTurn, Span, Statement, Utterance
 from earmark.memory.left.facts.updates import Updater, rebooking
@@ -65,6 +67,7 @@ class FactStep:
     claims: ClaimReader
     updater: Updater
     model: StructuredModel | None
+    clock: Clock
     drafts: Prefetch[Draft | None] | None = None
 
     async def prepare(self, turn: StoredTurn, profile: Profile) -> Commit | None:
@@ -197,6 +200,7 @@ class FactStep:
                     near = neighbours.sharing_cues(conn, turn.user, turn.speaker, claim, turn.at)
             if entry.written_by == "model" or claim.signals_change or claim.ended:
                 near += [fact for fact in self._similar(entry, turn, profile) if fact not in near]
+            near = redated(near, turn.at, self.clock())
             pairs += [_Pair(entry, fact, turn.at < fact.said_at) for fact in near]
         return pairs
 

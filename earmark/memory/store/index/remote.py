@@ -52,7 +52,11 @@ def connect(url: str, api_key: str | None, timeout_s: int) -> QdrantClient:
             "EARMARK_QDRANT_URL must look like http://host:6333. "
             "A key goes in EARMARK_QDRANT_API_KEY."
         )
-    return QdrantClient(url, api_key=api_key, timeout=timeout_s, check_compatibility=False)
+    # The client uses this port only if the URL names none.
+    port = 443 if parsed.scheme == "https" else 6333
+    return QdrantClient(
+        url, port=port, api_key=api_key, timeout=timeout_s, check_compatibility=False
+    )
 
 
 def ping(client: QdrantClient) -> None:
