@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import Literal
 
 from earmark.language import grammar, lexicon
+from earmark.language.phonetics import distance, sounds
 from earmark.memory.evidence import vocabulary
-from earmark.memory.evidence.mishearing import distance, sounds
 from earmark.memory.evidence.values import in_digits, is_value
 from earmark.memory.left.graph import roles
 from earmark.models.syntax import Syntax, Word

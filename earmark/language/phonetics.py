@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from earmark.text import bare_words
+
 # One letter a sound. "C" is the sound that starts "chip", "S" "ship" and "T" "thin".
 _SPELLINGS = [
     (re.compile(pattern), sound)
@@ -41,6 +43,12 @@ def distance(wanted: Sequence[str], heard: Sequence[str]) -> float:
     if not (a and b) or abs(len(a) - len(b)) > _LONGER_BY or _swap(a[0], b[0]) > 0.3:
         return float("inf")
     return _edits(a, b)
+
+
+def unlikeness(first: str, second: str) -> float:
+    """The share of their sounds in which two texts differ, however they are split into words."""
+    a, b = (sounds(*bare_words(text)) for text in (first, second))
+    return _edits(a, b) / max(len(a), len(b), 1)
 
 
 @lru_cache(4096)
