@@ -1,5 +1,6 @@
 """Every setting, read from `EARMARK_*` environment variables."""
 
+import os
 from pathlib import Path
 from typing import Any, Literal
 
@@ -83,3 +84,11 @@ def load_settings(**flags: Any) -> Settings:
     except ValidationError as error:
         problems = (f"EARMARK_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
         raise InvalidInput("; ".join(problems)) from error
+
+
+def settings_for(data: str | os.PathLike[str] | None, given: Settings | None) -> Settings:
+    """A program's own settings, or else the environment's, with `data` as the data folder."""
+    if given is None:
+        return load_settings(data=data)
+    folder = given.data if data is None else Path(data).expanduser().resolve()
+    return given.model_copy(update={"data": folder})

@@ -17,12 +17,11 @@ from earmark.commands.reach import advertised
 from earmark.datafolder import is_in_use, keep_new_files_private
 from earmark.errors import Conflict
 from earmark.memory.background.upkeep import every
-from earmark.memory.store.constants import SERVER_KEY, constant
-from earmark.pipeline.assemble import Models, load_models, open_pipeline, warm
+from earmark.pipeline.assemble import LoadedModels, load_models
 from earmark.pipeline.scheduler import Scheduler
-from earmark.server.app import create_app
-from earmark.server.hosting import access_for, bind, generated_key, hosted, local_url
-from earmark.settings import Settings, revealed
+from earmark.server.hosting import bind
+from earmark.server.opening import serving
+from earmark.settings import Settings
 
 # A turn's commit takes the interpreter's lock after each statement, and would wait 5 ms each time.
 _SWITCH_S = 0.0005
@@ -40,34 +39,26 @@ def serve(settings: Settings) -> None:
             runner.run(_run(settings, models, listener))
 
 
-async def _run(settings: Settings, models: Models, listener: socket.socket) -> None:
-    await warm(models, settings)
+async def _run(settings: Settings, models: LoadedModels, listener: socket.socket) -> None:
     keep_new_files_private()
-    async with open_pipeline(settings, models) as pipeline:
-        db = pipeline.memory.db
-        shared = await asyncio.to_thread(constant, db, SERVER_KEY) if db.shared else None
-        made_key = generated_key(settings, shared)
-        # The CLI gets a key of its own, so that the operator's is never written to disk.
-        cli_key = secrets.token_urlsafe(32)
-        access = access_for(
-            settings, revealed(settings.api_key) or made_key, cli_key, shared=shared
-        )
-        stop, url = _stop_signal(), local_url(listener)
-        async with (
-            hosted(create_app(settings, access, pipeline.memory, pipeline), listener),
-            every(_TRIM_EVERY_S, partial(_trim, pipeline.senses.scheduler)),
-        ):
-            # A full collection would walk every module's objects, and hold up a turn meanwhile.
-            gc.freeze()
-            with advertised(settings.data, Endpoint(url, cli_key)):
-                _greet(
-                    settings,
-                    db.name if db.shared else settings.data,
-                    url,
-                    made_key,
-                    spoken=models.voice is not None,
-                )
-                await stop.wait()
+    # The CLI gets a key of its own, so that the operator's is never written to disk.
+    cli_key = secrets.token_urlsafe(32)
+    async with (
+        serving(settings, models, listener, cli_key) as (pipeline, server),
+        every(_TRIM_EVERY_S, partial(_trim, pipeline.senses.scheduler)),
+    ):
+        stop, db = _stop_signal(), pipeline.memory.db
+        # A full collection would walk every module's objects, and hold up a turn meanwhile.
+        gc.freeze()
+        with advertised(settings.data, Endpoint(server.url, cli_key)):
+            _greet(
+                settings,
+                db.name if db.shared else settings.data,
+                server.url,
+                made_key=None if settings.api_key else server.key,
+                spoken=models.voice is not None,
+            )
+            await stop.wait()
 
 
 async def _trim(scheduler: Scheduler) -> None:

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
         Turn,
         TurnRecall,
     )
+    from earmark.models import Models
+    from earmark.settings import Settings
 
 __all__ = [
     "Answer",
@@ -30,10 +32,12 @@ __all__ = [
     "Consent",
     "Memory",
     "MemoryBank",
+    "Models",
     "NewTurn",
     "PersonaNode",
     "Recall",
     "RecallStream",
+    "Settings",
     "Turn",
     "TurnRecall",
     "Version",

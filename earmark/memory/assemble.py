@@ -73,10 +73,11 @@ from earmark.models.embedder import Embedder, load_embedder
 from earmark.models.entailment import CrossEncoderEntailment, Entailment
 from earmark.models.hearing.word_emotion import WordEmotion, load_word_emotion
 from earmark.models.hub import ModelCache
+from earmark.models.own import Models, OwnChat
 from earmark.models.question_head import QuestionHead
 from earmark.models.reader import SpanReader, SquadReader
 from earmark.models.skimmer import RankerSkimmer, Skimmer
-from earmark.models.structured import open_structured_model
+from earmark.models.structured import ChatStructuredModel, RetryingModel, open_structured_model
 from earmark.models.syntax import Parser, Syntax
 from earmark.runtime import BackgroundThread
 from earmark.settings import Settings, revealed
@@ -102,14 +103,18 @@ class TextModels:
     entailment: Entailment
     word_emotion: WordEmotion
     appraiser: Appraiser
+    chat: ChatModel | None = None
+    """A program's own. The one that the settings name is opened with memory."""
 
 
-def load_text_models(settings: Settings) -> TextModels:
+def load_text_models(settings: Settings, own: Models | None = None) -> TextModels:
+    own = own or Models()
     cache = ModelCache(settings.models)
-    embedder = load_embedder(settings.embedder, cache)
+    embedder = own.embedder or load_embedder(settings.embedder, cache)
     word_emotion, entailment = load_word_emotion(embedder, cache), CrossEncoderEntailment(cache)
     parser, attributes = Parser(cache), load_attributes(embedder, cache)
     return TextModels(
+        chat=OwnChat(own.chat) if own.chat else None,
         embedder=embedder,
         word_emotion=word_emotion,
         syntax=parser,
@@ -179,9 +184,7 @@ async def open_core(
         stack.callback(search.close)
         background = stack.enter_context(closing(BackgroundThread()))
 
-        llm = open_structured_model(settings, clock)
-        if llm:
-            stack.push_async_callback(llm.aclose)
+        chat, llm = _language_model(settings, models.chat, clock, stack)
         claims = ClaimReader(models.syntax, models.attributes)
         facts = Facts(db, defaults, clock, search, claims, graph.label)
         entities = entity_step.EntityStep(db, defaults, background, models.syntax, models.presets)
@@ -190,12 +193,9 @@ async def open_core(
         emergence = emergence_step.Emergence(graph, clock, background, models.embedder, llm)
         updater = Updater(models.attributes.embedder, models.entailment)
 
-        chat = OpenAIChatModel(settings.llm_model, settings) if settings.llm_model else None
         editor = None
-        if chat:
-            stack.push_async_callback(chat.aclose)
-            if settings.context_editor == "model":
-                editor = ModelEditor(chat, settings.context_instructions)
+        if chat and settings.context_editor == "model":
+            editor = ModelEditor(chat, settings.context_instructions)
         policy = LocalPolicy(db, models.embedder)
         working = EditedContext(db, clock, settings.context_budget, policy, editor)
         stack.push_async_callback(working.aclose)
@@ -310,3 +310,18 @@ async def open_core(
             responder=responder,
             asker=Asker(recaller, responder, llm),
         )
+
+
+def _language_model(
+    settings: Settings, own: ChatModel | None, clock: Clock, stack: AsyncExitStack
+) -> tuple[ChatModel, RetryingModel] | tuple[None, None]:
+    """One model in two forms: for replies, and for memory's questions with structured answers."""
+    if own:
+        return own, ChatStructuredModel(own, settings.llm_timeout_s, clock)
+    structured = open_structured_model(settings, clock)
+    if structured is None:
+        return None, None
+    stack.push_async_callback(structured.aclose)
+    chat = OpenAIChatModel(structured.name, settings)
+    stack.push_async_callback(chat.aclose)
+    return chat, structured

@@ -26,7 +26,8 @@ from earmark.memory.types import (
     Role,
     Turn,
 )
-from earmark.settings import load_settings
+from earmark.models import Models
+from earmark.settings import Settings, settings_for
 
 
 class MemoryBank:
@@ -147,9 +148,17 @@ class MemoryBank:
 
 
 @asynccontextmanager
-async def open_memory(data: str | os.PathLike[str] | None = None) -> AsyncIterator[MemoryBank]:
-    """Open a data folder, by default `EARMARK_DATA`. Other settings come from the environment."""
-    settings = load_settings(data=data)
-    models = await asyncio.to_thread(load_text_models, settings)
-    async with open_core(settings, models) as core:
+async def open_memory(
+    data: str | os.PathLike[str] | None = None,
+    *,
+    settings: Settings | None = None,
+    models: Models | None = None,
+) -> AsyncIterator[MemoryBank]:
+    """Open a data folder, by default that of the `settings`, which default to the environment's.
+
+    Of the `models`, memory alone uses the chat model and the embedder.
+    """
+    settings = settings_for(data, settings)
+    loaded = await asyncio.to_thread(load_text_models, settings, models)
+    async with open_core(settings, loaded) as core:
         yield MemoryBank(core)

@@ -1,9 +1,10 @@
-"""Validated structured output from any OpenAI-compatible endpoint."""
+"""Validated structured output from an OpenAI-compatible endpoint, or from any chat model."""
 
 import asyncio
 import json
 import logging
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any, Protocol, TypeVar
@@ -12,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from earmark.clock import Clock, system_clock
 from earmark.errors import Unavailable
+from earmark.models.chat import ChatModel, ChatRequest
 from earmark.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -19,6 +21,7 @@ log = logging.getLogger(__name__)
 Answer = TypeVar("Answer", bound=BaseModel)
 
 _ATTEMPTS = 3
+_FIRST_PAUSE_S = 0.25
 # A model that is down would otherwise cost every waiting turn three time-outs.
 _FAILURES_BEFORE_REST = 3
 _REST = timedelta(seconds=30)
@@ -46,32 +49,18 @@ class _FailedAttempt(Exception):
         self.worth_retrying = worth_retrying
 
 
-class OpenAIStructuredModel:
-    def __init__(
-        self,
-        model: str,
-        base_url: str | None = None,
-        api_key: str | None = None,
-        timeout_s: float = 30,
-        first_pause_s: float = 0.25,
-        clock: Clock = system_clock,
-    ) -> None:
+class RetryingModel(ABC):
+    """Asks until an answer is valid, and leaves a model alone for a while if none is."""
+
+    def __init__(self, name: str, timeout_s: float, first_pause_s: float, clock: Clock) -> None:
+        self.name = name
         self.failure: str | None = None
         """Why the latest question got no answer. None while all is well."""
         self._failures_in_a_row = 0
         self._resting_until: datetime | None = None
         self._clock = clock
-        self._model = model
         self._timeout_s = timeout_s
         self._first_pause_s = first_pause_s
-        import openai  # Slow to import, and most installs never need it.
-
-        # The SDK insists on a key, which local servers ignore. Its own retries would not cover a
-        # well-formed response with a broken answer inside.
-        self._client = openai.AsyncOpenAI(
-            base_url=base_url, api_key=api_key or "unused", max_retries=0, timeout=None
-        )
-        self._response_format = "json_schema"
 
     async def ask(
         self,
@@ -95,15 +84,59 @@ class OpenAIStructuredModel:
                     raise self._give_up(failure) from None
             await asyncio.sleep(self._first_pause_s * 4 ** (attempt - 1))
 
-    async def aclose(self) -> None:
-        await self._client.close()
-
     def _give_up(self, cause: _FailedAttempt) -> Unavailable:
-        self.failure = f"The language model {self._model} gave no usable answer: {cause}"
+        self.failure = f"The language model {self.name} gave no usable answer: {cause}"
         self._failures_in_a_row += 1
         if self._failures_in_a_row >= _FAILURES_BEFORE_REST:
             self._resting_until = self._clock() + _REST
         return Unavailable(self.failure)
+
+    @abstractmethod
+    async def _complete(self, instructions: str, data: str, shape: type[BaseModel]) -> str:
+        """One reply. Raises _FailedAttempt."""
+
+
+class ChatStructuredModel(RetryingModel):
+    """The schema is only asked for in the prompt, since a chat model cannot be held to it."""
+
+    def __init__(self, chat: ChatModel, timeout_s: float, clock: Clock) -> None:
+        super().__init__(chat.name, timeout_s, _FIRST_PAUSE_S, clock)
+        self._chat = chat
+
+    async def _complete(self, instructions: str, data: str, shape: type[BaseModel]) -> str:
+        request = ChatRequest(_messages(instructions, data, _strict(shape.model_json_schema())))
+        try:
+            async with asyncio.timeout(self._timeout_s):
+                pieces = [piece async for piece in self._chat.stream(request)]
+        except TimeoutError:
+            raise _FailedAttempt(f"no reply within {self._timeout_s:g} s") from None
+        except Unavailable as error:
+            raise _FailedAttempt(str(error)) from None
+        return "".join(piece for piece in pieces if isinstance(piece, str))
+
+
+class OpenAIStructuredModel(RetryingModel):
+    def __init__(
+        self,
+        model: str,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        timeout_s: float = 30,
+        first_pause_s: float = _FIRST_PAUSE_S,
+        clock: Clock = system_clock,
+    ) -> None:
+        super().__init__(model, timeout_s, first_pause_s, clock)
+        import openai  # Slow to import, and most installs never need it.
+
+        # The SDK insists on a key, which local servers ignore. Its own retries would not cover a
+        # well-formed response with a broken answer inside.
+        self._client = openai.AsyncOpenAI(
+            base_url=base_url, api_key=api_key or "unused", max_retries=0, timeout=None
+        )
+        self._response_format = "json_schema"
+
+    async def aclose(self) -> None:
+        await self._client.close()
 
     async def _complete(self, instructions: str, data: str, shape: type[BaseModel]) -> str:
         import openai
@@ -116,15 +149,11 @@ class OpenAIStructuredModel:
                 "schema": schema,
                 "strict": True,
             }
-        system = f"{instructions}\n\nReply with JSON alone, in this schema: {json.dumps(schema)}"
         try:
             async with asyncio.timeout(self._timeout_s):
                 completion = await self._client.chat.completions.create(
-                    model=self._model,
-                    messages=[
-                        {"role": "system", "content": system},
-                        {"role": "user", "content": data},
-                    ],
+                    model=self.name,
+                    messages=_messages(instructions, data, schema),
                     response_format=response_format,
                 )
         except TimeoutError:
@@ -156,6 +185,11 @@ def open_structured_model(settings: Settings, clock: Clock) -> OpenAIStructuredM
     return OpenAIStructuredModel(
         settings.llm_model, settings.llm_base_url, key, settings.llm_timeout_s, clock=clock
     )
+
+
+def _messages(instructions: str, data: str, schema: dict[str, Any]) -> list[Any]:
+    system = f"{instructions}\n\nReply with JSON alone, in this schema: {json.dumps(schema)}"
+    return [{"role": "system", "content": system}, {"role": "user", "content": data}]
 
 
 def _validate(reply: str, shape: type[Answer], check: Callable[[Answer], None] | None) -> Answer:

@@ -1,6 +1,7 @@
 """Builds the pipeline, and the memory behind it, from their parts."""
 
 import asyncio
+import functools
 import os
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing
@@ -17,6 +18,7 @@ from earmark.memory.store.users import Profile
 from earmark.models.audio import RATE, Audio
 from earmark.models.hub import ModelCache
 from earmark.models.interjection import ENCODER, InterjectionHead, Interjections
+from earmark.models.own import Models, OwnCarefulSpeech, OwnLiveSpeech
 from earmark.models.vad import SileroVad, Vad
 from earmark.models.voice import Voice, load_voice
 from earmark.models.whisper.careful import CarefulWhisper
@@ -48,7 +50,7 @@ class Careful(Protocol):
 
 
 @dataclass(frozen=True)
-class Models:
+class LoadedModels:
     """Every model, loaded. They hold no user's data."""
 
     text: TextModels
@@ -63,25 +65,35 @@ class Models:
         self.careful.close()
 
 
-def load_models(settings: Settings, text: TextModels | None = None) -> Models:
-    """Fetches what is missing, with progress."""
+def load_models(
+    settings: Settings, text: TextModels | None = None, own: Models | None = None
+) -> LoadedModels:
+    """Fetches what is missing, with progress. What `own` replaces is neither fetched nor loaded."""
+    own = own or Models()
     cache = ModelCache(settings.models)
     cores = os.cpu_count() or 1
-    live = encoder = LiveWhisper(whisper_folder(settings.live_model, cache), settings.device, cores)
-    if settings.live_model != ENCODER:
-        encoder = LiveWhisper(whisper_folder(ENCODER, cache), settings.device, cores)
-    return Models(
-        text=text or load_text_models(settings),
+
+    @functools.cache
+    def whisper(name: str) -> LiveWhisper:
+        return LiveWhisper(whisper_folder(name, cache), settings.device, cores)
+
+    careful: Careful
+    if own.speech or own.careful_speech:
+        careful = OwnCarefulSpeech(own.careful_speech)
+    else:
+        careful = CarefulWhisper(settings.careful_model, cache, settings.device)
+    return LoadedModels(
+        text=text or load_text_models(settings, own),
         vad=SileroVad(),
-        interjections=InterjectionHead(encoder),
-        live=live,
-        careful=CarefulWhisper(settings.careful_model, cache, settings.device),
-        voice=load_voice(settings.voice, cache),
+        interjections=InterjectionHead(whisper(ENCODER)),
+        live=OwnLiveSpeech(own.speech) if own.speech else whisper(settings.live_model),
+        careful=careful,
+        voice=own.voice or load_voice(settings.voice, cache),
         hearing=load_hearing_models(settings),
     )
 
 
-async def warm(models: Models, settings: Settings) -> None:
+async def warm(models: LoadedModels, settings: Settings) -> None:
     """A model's first run is its slowest, and the first caller should not get it."""
     await asyncio.to_thread(models.live.transcribe, np.zeros(RATE, np.float32), settings.language)
     if models.voice:
@@ -121,7 +133,7 @@ class Pipeline:
 
 @asynccontextmanager
 async def open_pipeline(
-    settings: Settings, models: Models, *, clock: Clock = system_clock
+    settings: Settings, models: LoadedModels, *, clock: Clock = system_clock
 ) -> AsyncIterator[Pipeline]:
     async with AsyncExitStack() as stack:
         scheduler, metrics = stack.enter_context(closing(Scheduler(models.live.lanes))), Metrics()

@@ -51,7 +51,7 @@ def test_a_clean_install_does_the_main_job(tmp_path, monkeypatch, source):
 
         monkeypatch.setenv("EARMARK_URL", url)
         assert "rain" in run(python, ROOT / "examples/own_agent.py", asked)
-        for example in ("python_client.py", "openai_sdk.py", "own_recogniser.py"):
+        for example in ("python_client.py", "openai_sdk.py", "own_recogniser.py", "own_models.py"):
             assert "Lisbon" in run(python, ROOT / "examples" / example)
 
 

@@ -32,7 +32,7 @@ def test_memory_works_alone_and_loads_nothing_for_audio(tmp_path, text_models):
 
 
 async def test_a_data_folder_has_one_owner(bank, settings, text_models, monkeypatch):
-    monkeypatch.setattr("earmark.memory.bank.load_text_models", lambda _: text_models)
+    monkeypatch.setattr("earmark.memory.bank.load_text_models", lambda *_: text_models)
     with pytest.raises(Conflict, match="Another Earmark process"):
         await open_memory(settings.data).__aenter__()
 

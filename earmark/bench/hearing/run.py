@@ -20,7 +20,7 @@ from earmark.bench.hearing.speakers import diarization, speakers, telephone
 from earmark.clients.endpoint import Endpoint
 from earmark.errors import InvalidInput
 from earmark.models.audio import Audio
-from earmark.pipeline.assemble import Models, load_models, open_pipeline
+from earmark.pipeline.assemble import LoadedModels, load_models, open_pipeline
 from earmark.server.app import create_app
 from earmark.server.hosting import access_for, bind, hosted, local_url
 from earmark.settings import Settings
@@ -60,7 +60,7 @@ async def run(settings: Settings, data: Path, parts: Sequence[Part], console: Co
 
 
 async def measure(
-    settings: Settings, models: Models, data: Data, parts: Sequence[Part], console: Console
+    settings: Settings, models: LoadedModels, data: Data, parts: Sequence[Part], console: Console
 ) -> list[Row]:
     rows: list[Row] = []
     with bind(settings.host, 0) as listener:

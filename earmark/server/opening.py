@@ -1,0 +1,54 @@
+"""Opens the pipeline and serves it: for `earmark serve`, and inside another program."""
+
+import asyncio
+import os
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass
+
+from earmark import runtime
+from earmark.memory.store.constants import SERVER_KEY, constant
+from earmark.models import Models
+from earmark.pipeline.assemble import LoadedModels, Pipeline, load_models, open_pipeline, warm
+from earmark.server.app import create_app
+from earmark.server.hosting import access_for, bind, generated_key, hosted, local_url
+from earmark.settings import Settings, revealed, settings_for
+
+
+@dataclass(frozen=True)
+class RunningServer:
+    url: str
+    key: str | None
+    """The one that was set, or made for an address beyond loopback."""
+
+
+@asynccontextmanager
+async def open_server(
+    data: str | os.PathLike[str] | None = None,
+    *,
+    settings: Settings | None = None,
+    models: Models | None = None,
+) -> AsyncIterator[RunningServer]:
+    """Serves on the caller's event loop while the block runs. Arguments are `open_memory`'s."""
+    settings = settings_for(data, settings)
+    with (
+        bind(settings.host, settings.port) as listener,
+        closing(await asyncio.to_thread(load_models, settings, own=models)) as loaded,
+    ):
+        async with serving(settings, loaded, listener) as (_, server):
+            yield server
+
+
+@asynccontextmanager
+async def serving(
+    settings: Settings, models: LoadedModels, listener: socket.socket, *more_keys: str
+) -> AsyncIterator[tuple[Pipeline, RunningServer]]:
+    await warm(models, settings)
+    async with open_pipeline(settings, models) as pipeline:
+        db = pipeline.memory.db
+        shared = await runtime.WRITES.run("", constant, db, SERVER_KEY) if db.shared else None
+        key = revealed(settings.api_key) or generated_key(settings, shared)
+        access = access_for(settings, key, *more_keys, shared=shared)
+        async with hosted(create_app(settings, access, pipeline.memory, pipeline), listener):
+            yield pipeline, RunningServer(local_url(listener), key)
