@@ -192,6 +192,7 @@ def forget(
     ] = None,
     user: Annotated[str | None, Option(help="Whose memory.", show_default="default")] = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    preview: Annotated[bool, Option("--preview", help="Only show what would go.")] = False,
     data: Data = None,
     url: Url = None,
 ) -> None:
@@ -200,9 +201,8 @@ def forget(
 
     if about is None and user is None:
         raise typer.BadParameter("name a topic or a memory, or the --user to erase")
-    asyncio.run(
-        forget(lazy.settings(data=data), url, "default" if user is None else user, about, yes)
-    )
+    whose = "default" if user is None else user
+    asyncio.run(forget(lazy.settings(data=data), url, whose, about, yes, preview))
 
 
 @app.command()

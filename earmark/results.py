@@ -1,5 +1,6 @@
 """What memory gives: the same shapes in the library, in REST, on the socket and in the client."""
 
+import re
 from datetime import date, datetime
 from typing import Generic, Literal, TypeVar
 
@@ -122,6 +123,43 @@ class Session(BaseModel):
     id: str
     started_at: datetime
     closed: bool
+
+
+class ErasureItem(BaseModel):
+    kind: Literal["fact", "turn", "reply", "feeling", "trait", "entity"]
+    id: str | None = None
+    text: str = Field(description="Of a turn or a reply that goes in part, only that part.")
+    speaker: str | None = None
+
+
+class Erasure(BaseModel):
+    """What an erasure removed or, in a preview, would remove."""
+
+    erased: bool = Field(default=False, description="False in a preview, and if there was nothing.")
+    texts: list[str] = Field(description="The words that go, each once.")
+    confirm: str = Field(description="Sent back with a topic, it erases just what was shown.")
+    counts: dict[str, int] = Field(description="How many of each kind.")
+    items: list[ErasureItem] = Field(description="Empty for a whole user, and for consent.")
+    related: list[ErasureItem] = Field(
+        default=[], description="The nearest memories that stay. Each can be erased by its id."
+    )
+
+    def in_words(self) -> str:
+        """The counts: "1 fact, 2 turns and 1 reply"."""
+        *others, last = [
+            f"{count} {kind if count == 1 else re.sub('y$', 'ie', kind) + 's'}"
+            for kind, count in self.counts.items()
+        ] or ["nothing"]
+        return f"{', '.join(others)} and {last}" if others else last
+
+
+class Imported(BaseModel):
+    id: str
+    turns: int
+    facts: int
+    warnings: list[str] = Field(
+        default=[], description="What was left out for want of consent. Absent if nothing was."
+    )
 
 
 Item = TypeVar("Item")

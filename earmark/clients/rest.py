@@ -12,7 +12,18 @@ from pydantic_core import to_jsonable_python
 from earmark.clients import records
 from earmark.clients.endpoint import Endpoint, segment, user_path
 from earmark.clients.live import Listener
-from earmark.results import Answer, Briefing, Memory, PersonaNode, Recall, Role, Session, Turn
+from earmark.results import (
+    Answer,
+    Briefing,
+    Erasure,
+    Imported,
+    Memory,
+    PersonaNode,
+    Recall,
+    Role,
+    Session,
+    Turn,
+)
 
 Result = TypeVar("Result", bound=BaseModel)
 When = datetime | str | None
@@ -124,9 +135,14 @@ class AsyncClient:
         route = f"/memories/{segment(id)}"
         return await self._one(Memory, "PATCH", user, route, json={"text": text})
 
-    async def forget(self, user: str, id: str) -> None:
-        """Erase a fact or an episode, with the words it came from and those that quote it."""
-        await self._call("DELETE", user, f"/memories/{segment(id)}")
+    async def forget(self, user: str, id: str, *, preview: bool = False) -> Erasure:
+        """Erase a fact or an episode, with all that rests on it. A `preview` erases nothing."""
+        return await self._erase("DELETE", user, f"/memories/{segment(id)}", preview)
+
+    async def forget_topic(self, user: str, about: str, *, confirm: str | None = None) -> Erasure:
+        """Show what would go. Called again with the result's `confirm`, erase it."""
+        body = _given(about=about, confirm=confirm)
+        return await self._one(Erasure, "POST", user, "/forget", json=body)
 
     async def turns(
         self, user: str, *, session: str | None = None, filters: Mapping[str, Any] | None = None
@@ -165,6 +181,12 @@ class AsyncClient:
         method = "PUT" if change else "GET"
         return await self._one(records.Consent, method, user, "/consent", json=change)
 
+    async def withdraw_consent(
+        self, user: str, to: Literal["voiceprints", "emotion"], *, preview: bool = False
+    ) -> Erasure:
+        """As `consent` with False, and says what that erases."""
+        return await self._erase("PUT", user, "/consent", preview, json={to: False})
+
     async def settings(
         self,
         user: str,
@@ -182,14 +204,14 @@ class AsyncClient:
         """Everything about a user, as one JSON document."""
         return await self._server.fetch("GET", user_path(user, "/export"), http=self._http)
 
-    async def restore(self, user: str, document: bytes) -> None:
-        """Import an export into a user who has no data."""
+    async def restore(self, user: str, document: bytes) -> Imported:
+        """Import an export into a user who has no data. It never widens their consent."""
         headers = {"Content-Type": "application/json"}
-        await self._call("POST", user, "/import", content=document, headers=headers)
+        return await self._one(Imported, "POST", user, "/import", content=document, headers=headers)
 
-    async def erase_user(self, user: str) -> None:
-        """Erase everything about a user."""
-        await self._call("DELETE", user, "")
+    async def erase_user(self, user: str, *, preview: bool = False) -> Erasure:
+        """Erase everything about the user with exactly this id."""
+        return await self._erase("DELETE", user, "", preview)
 
     async def token(self, user: str, *, seconds: int = 600) -> records.Token:
         """A short-lived key that opens only this user, to hand to a browser or a device."""
@@ -212,6 +234,12 @@ class AsyncClient:
         self, shape: type[Result], method: str, user: str, route: str, **arguments: Any
     ) -> Result:
         return shape.model_validate(await self._call(method, user, route, **arguments))
+
+    async def _erase(
+        self, method: str, user: str, route: str, preview: bool, **arguments: Any
+    ) -> Erasure:
+        asked = {"preview" if preview else "report": True}
+        return await self._one(Erasure, method, user, route, params=asked, **arguments)
 
     async def _all(self, shape: type[Result], user: str, route: str, **params: Any) -> list[Result]:
         pages = self._server.items(user_path(user, route), http=self._http, **_given(**params))

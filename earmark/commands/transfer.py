@@ -37,6 +37,8 @@ async def restore(settings: Settings, url: str | None, user: str, file: Path) ->
             headers={"Content-Type": "application/json"},
         )
     print(plain(f"Imported {done['turns']} turns and {done['facts']} facts for the user {user}."))
+    for warning in done.get("warnings", []):
+        print(plain(f"earmark: {warning}"), file=sys.stderr)
 
 
 def _load(file: Path) -> bytes:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from earmark.memory.types import (
         Answer,
         Briefing,
+        Erasure,
         Memory,
         NewTurn,
         PersonaNode,
@@ -30,6 +31,7 @@ __all__ = [
     "Answer",
     "Briefing",
     "Consent",
+    "Erasure",
     "Memory",
     "MemoryBank",
     "Models",

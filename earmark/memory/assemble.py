@@ -26,6 +26,10 @@ from earmark.memory.background.worker import Worker
 from earmark.memory.briefing import Briefings
 from earmark.memory.consent import Consents
 from earmark.memory.conversations import Conversations
+from earmark.memory.corrections import Corrections
+from earmark.memory.erasure.eraser import Eraser
+from earmark.memory.erasure.steps import Steps
+from earmark.memory.erasure.trace import Tracer
 from earmark.memory.evidence.planner import LocalPlanner
 from earmark.memory.evidence.service import Inquiry
 from earmark.memory.forgetting.topics import Topics
@@ -36,7 +40,6 @@ from earmark.memory.left.facts.reading.reader import Reader
 from earmark.memory.left.facts.service import Facts
 from earmark.memory.left.facts.updates import Updater
 from earmark.memory.left.graph import emergence as emergence_step
-from earmark.memory.left.graph import links
 from earmark.memory.left.graph import step as entity_step
 from earmark.memory.left.graph.presets import Presets
 from earmark.memory.left.graph.service import EntityGraph
@@ -49,7 +52,6 @@ from earmark.memory.right import step as feeling_step
 from earmark.memory.right import traits
 from earmark.memory.right.attribution import Attributor
 from earmark.memory.right.empathy import Empathy
-from earmark.memory.right.erasure import Eraser
 from earmark.memory.right.graph import PersonaGraphs
 from earmark.memory.right.search import PersonaSearch
 from earmark.memory.right.service import Persona
@@ -61,7 +63,6 @@ from earmark.memory.voices.known import KnownVoices
 from earmark.memory.voices.merging import Reconciler
 from earmark.memory.voices.roster import Roster
 from earmark.memory.voices.sounds import TaughtSounds
-from earmark.memory.working import erasure as context_erasure
 from earmark.memory.working.editor import ModelEditor
 from earmark.memory.working.history import History
 from earmark.memory.working.policy import LocalPolicy
@@ -140,6 +141,7 @@ class MemoryCore:
     profiles: Profiles
     transfer: Transfer
     topics: Topics
+    eraser: Eraser
     retention: Retention
     conversations: Conversations
     recaller: Recaller
@@ -186,10 +188,7 @@ async def open_core(
 
         chat, llm = _language_model(settings, models.chat, clock, stack)
         claims = ClaimReader(models.syntax, models.attributes)
-        facts = Facts(db, defaults, clock, search, claims, graph.label)
         entities = entity_step.EntityStep(db, defaults, background, models.syntax, models.presets)
-        facts.on_erased.append(links.forget)
-        facts.on_corrected.append(entities.relink)
         emergence = emergence_step.Emergence(graph, clock, background, models.embedder, llm)
         updater = Updater(models.attributes.embedder, models.entailment)
 
@@ -199,16 +198,15 @@ async def open_core(
         policy = LocalPolicy(db, models.embedder)
         working = EditedContext(db, clock, settings.context_budget, policy, editor)
         stack.push_async_callback(working.aclose)
-        facts.on_erased.append(context_erasure.erase)
 
         attributor = Attributor(models.syntax, models.appraiser, models.word_emotion)
         persona = Persona(db, defaults, PersonaGraphs(db), graph)
         right = PersonaSearch(db, persona.graphs, graph)
-        consents = Consents(db, defaults)
-        consents.on_emotion_withdrawn.append(context_erasure.erase_feelings)
-        # First, while the feelings still point at their entities.
-        facts.on_erased.insert(0, Eraser(graph).forget)
-        facts.on_corrected.append(Eraser(graph).correct)
+        corrections = Corrections(db, defaults, graph, entities, attributor)
+        facts = Facts(db, defaults, clock, search, claims, graph.label, corrections.prepare)
+        tracer = Tracer(graph, persona.graphs, models.embedder)
+        eraser = Eraser(db, defaults, clock, search, tracer, Steps(db, graph))
+        await eraser.resume()
 
         feeling_thread = stack.enter_context(closing(BackgroundThread("feelings")))
         draft_thread = stack.enter_context(closing(BackgroundThread("fact-drafts")))
@@ -254,7 +252,7 @@ async def open_core(
         )
         voices = KnownVoices(db, defaults, clock, timedelta(seconds=settings.idle_close_s))
         stack.callback(voices.close)
-        retention = Retention(facts, clock, settings.retention_days)
+        retention = Retention(eraser, clock, settings.retention_days)
         await retention.expire_if_due()
         idle_for = timedelta(seconds=settings.idle_close_s)
 
@@ -262,6 +260,7 @@ async def open_core(
             voices.forget_idle()
             if not db.shared:
                 await worker.resume()
+            await eraser.resume()
             await conversations.close_idle(idle_for)
             await retention.expire_if_due()
 
@@ -290,18 +289,19 @@ async def open_core(
             db=db,
             search=search,
             graph=graph,
-            profiles=Profiles(db, defaults, search),
+            profiles=Profiles(db, defaults),
             transfer=Transfer(db, clock, search, worker.wake, turn_steps, close_steps),
-            topics=Topics(facts, graph),
+            topics=Topics(db, search, graph, models.embedder, models.syntax),
+            eraser=eraser,
             retention=retention,
             conversations=conversations,
             voices=voices,
-            roster=Roster(db, defaults, voices, Reconciler(db, updater)),
+            roster=Roster(db, defaults, voices, Reconciler(db, updater), eraser),
             sounds=TaughtSounds(db),
             facts=facts,
             persona=persona,
             briefings=Briefings(db, defaults, clock, persona, graph, models.syntax),
-            consents=consents,
+            consents=Consents(db, defaults, eraser),
             health=health,
             chat=chat,
             working=working,

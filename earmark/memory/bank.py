@@ -6,7 +6,7 @@ import sys
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 from datetime import datetime
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from earmark.errors import InvalidInput
 from earmark.memory.assemble import MemoryCore, load_text_models, open_core
@@ -19,6 +19,7 @@ from earmark.memory.stream import RecallStream
 from earmark.memory.types import (
     Answer,
     Briefing,
+    Erasure,
     Memory,
     NewTurn,
     PersonaNode,
@@ -106,9 +107,17 @@ class MemoryBank:
         correction = checked(Correction, {"text": text})
         return await self._core.facts.correct(checked_user(user), id, correction)
 
-    async def forget(self, user: str, id: str) -> None:
-        """Erase a fact or an episode, with the words it came from and those that quote it."""
-        await self._core.facts.erase(checked_user(user), id)
+    async def forget(self, user: str, id: str, *, preview: bool = False) -> Erasure:
+        """Erase a fact or an episode, with all that rests on it. A `preview` erases nothing."""
+        return await self._core.eraser.memory(checked_user(user), id, preview=preview)
+
+    async def forget_topic(self, user: str, about: str, *, confirm: str | None = None) -> Erasure:
+        """Show what would go. Called again with the result's `confirm`, erase it."""
+        user, core = checked_user(user), self._core
+        request = checked(RecallRequest, {"query": about})
+        topic = await asyncio.to_thread(core.recaller.query, user, request)
+        chosen = await core.topics.find_for_owner(topic)
+        return await core.eraser.erase(user, chosen, preview=confirm is None, confirm=confirm)
 
     async def ask(
         self,
@@ -136,15 +145,23 @@ class MemoryBank:
         """What the user allows, after any change. Withdrawing erases what was allowed."""
         given = {"voiceprints": voiceprints, "emotion": emotion}
         change = checked(Consent, {name: v for name, v in given.items() if v is not None})
-        return await self._core.consents.change(checked_user(user), change)
+        await self._core.consents.change(checked_user(user), change)
+        return await self._core.consents.get(checked_user(user))
+
+    async def withdraw_consent(
+        self, user: str, to: Literal["voiceprints", "emotion"], *, preview: bool = False
+    ) -> Erasure:
+        """As `consent` with False, and says what that erases."""
+        change = checked(Consent, {to: False})
+        return await self._core.consents.change(checked_user(user), change, preview=preview)
 
     async def close_session(self, user: str, session: str) -> None:
         """End a conversation: finish its background work and consolidate it."""
         await self._core.conversations.close(checked_user(user), session, wait=True)
 
-    async def erase_user(self, user: str) -> None:
-        """Erase everything about a user."""
-        await self._core.profiles.erase(checked_user(user))
+    async def erase_user(self, user: str, *, preview: bool = False) -> Erasure:
+        """Erase everything about the user with exactly this id."""
+        return await self._core.eraser.user(checked_user(user, exact=True), preview=preview)
 
 
 @asynccontextmanager

@@ -46,3 +46,16 @@ def turn_ids(db: Database, user: str, session: str) -> list[str]:
     with db.read() as conn:
         query = select(core.turns.c.id).filter_by(user=user, session=session)
         return list(conn.execute(query.order_by(core.turns.c.key)).scalars())
+
+
+def sessions(db: Database, user: str) -> list[str]:
+    with db.read() as conn:
+        return list(conn.scalars(select(core.sessions.c.id).filter_by(user=user)))
+
+
+def has_session(db: Database, session: str) -> bool:
+    """Whether any user has a conversation with this id."""
+    everyone = core.sessions.c.user.in_(select(core.users.c.id))
+    with db.read() as conn:
+        query = select(core.sessions.c.key).filter_by(id=session).where(everyone)
+        return conn.scalar(query.limit(1)) is not None

@@ -1,4 +1,4 @@
-"""A user's settings, and erasing the user."""
+"""A user's settings."""
 
 import asyncio
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 from sqlalchemy import update
 
+from earmark import runtime
 from earmark.locales import Language, Timezone
-from earmark.memory.query import Search
 from earmark.memory.store import speakers, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.tables import core
@@ -27,7 +27,6 @@ class UserSettings(BaseModel, extra="forbid"):
 class Profiles:
     db: Database
     defaults: Defaults
-    search: Search
 
     async def get(self, user: str) -> Profile:
         def read() -> Profile:
@@ -46,11 +45,8 @@ class Profiles:
         )
 
     async def change(self, user: str, change: UserSettings) -> UserSettings:
-        await asyncio.to_thread(self._change, user, change)
+        await runtime.WRITES.run(user, self._change, user, change)
         return await self.settings(user)
-
-    async def erase(self, user: str) -> None:
-        await asyncio.to_thread(self._erase, user)
 
     def _change(self, user: str, change: UserSettings) -> None:
         with self.db.write(user) as tx:
@@ -59,9 +55,3 @@ class Profiles:
                 tx.execute(update(core.users).where(core.users.c.id == user).values(values))
             if "name" in change.model_fields_set:
                 speakers.rename(tx, user, speakers.DEFAULT, change.name)
-
-    def _erase(self, user: str) -> None:
-        with self.db.write(user) as tx:
-            users.erase(tx, user)
-        self.db.scrub()
-        self.search.catch_up(user)

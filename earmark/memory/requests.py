@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from earmark.errors import InvalidInput, describe
-from earmark.memory.types import MAX_K, Filters, Moment, Name, Text
+from earmark.memory.types import MAX_K, ExactName, Filters, Moment, Name, Text
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_USER = TypeAdapter(Name)
+_USER, _EXACT_USER = TypeAdapter(Name), TypeAdapter(ExactName)
 
 
 class RecallRequest(BaseModel, extra="forbid"):
@@ -38,8 +38,8 @@ def checked(model: type[Model], value: Any) -> Model:
         raise InvalidInput(describe(error.errors())) from error
 
 
-def checked_user(user: str) -> str:
+def checked_user(user: str, *, exact: bool = False) -> str:
     try:
-        return str(_USER.validate_python(user))
+        return str((_EXACT_USER if exact else _USER).validate_python(user))
     except ValidationError as error:
         raise InvalidInput(f"user: {describe(error.errors())}") from error

@@ -10,25 +10,25 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, exists, select, update
 
+from earmark import runtime
 from earmark.clock import Clock
-from earmark.memory.left.facts.erased import Erased
-from earmark.memory.left.facts.quotes import MARKER
-from earmark.memory.left.facts.service import Facts
-from earmark.memory.store import changes, facts, jobs, turns
+from earmark.memory.erasure import apply
+from earmark.memory.erasure.eraser import Eraser
+from earmark.memory.erasure.plan import Batch, Cut
+from earmark.memory.store import facts, turns
 from earmark.memory.store.tables import core, metadata
 from earmark.memory.store.tables.facts import fact_sources
 from earmark.memory.store.tables.facts import facts as fact_table
 from earmark.memory.store.tables.graph import links
-from earmark.memory.store.turns import Heard
 
 _EVERY = timedelta(hours=1)
 # Turns in one transaction, so that live conversations get to write in between.
-_BATCH = 200
+_BATCH = 25
 
 
 @dataclass
 class Retention:
-    facts: Facts
+    eraser: Eraser
     clock: Clock
     days: float | None
     _due: datetime | None = None
@@ -43,51 +43,39 @@ class Retention:
     async def expire(self, before: datetime) -> None:
         changed = False
         for user in await asyncio.to_thread(self._users, before):
-            while await asyncio.to_thread(self._expire_some, user, before):
+            while await runtime.WRITES.run(user, self._expire_some, user, before):
                 changed = True
         if changed:
-            await asyncio.to_thread(self.facts.db.scrub)
+            await runtime.WRITES.run("", self.eraser.db.scrub)
 
     def _users(self, before: datetime) -> list[str]:
         # A conversation began with its earliest turn.
         query = select(core.sessions.c.user).where(core.sessions.c.started_at < before)
-        with self.facts.db.read() as conn:
+        with self.eraser.db.read() as conn:
             return list(conn.scalars(query.distinct()))
 
     def _expire_some(self, user: str, before: datetime) -> bool:
         """Whether there was anything."""
         old = select(core.turns.c.key).filter_by(user=user, erased=False)
-        with self.facts.db.write(user) as tx:
+        with self.eraser.db.write(user) as tx:
             keys = tx.scalars(old.where(core.turns.c.at < before).limit(_BATCH)).all()
             if keys:
                 self._blank(tx, user, list(keys), before)
             changed = bool(keys) or _drop_conversations(tx, user, before)
         if changed:
-            self.facts.search.catch_up(user)
+            self.eraser.search.catch_up(user)
         return changed
 
     def _blank(self, tx: Connection, user: str, keys: list[int], before: datetime) -> None:
         drawn = facts.where(tx, fact_table.c.turn.in_(keys))
         doomed = [fact for fact in drawn if not _move_to_later_turn(tx, fact.key, before)]
-        unheard = Heard().model_dump()
-        for turn in turns.by_keys(tx, keys).values():
-            turns.change(tx, turn, text=MARKER, erased=True, final=True, **unheard)
-        jobs.cancel(tx, keys)
-        erased = Erased(user, [fact.key for fact in doomed], keys, [], [])
-        for listener in self.facts.on_erased:
-            listener(tx, erased)
-        sources = delete(fact_sources).where(fact_sources.c.turn.in_(keys))
-        changes.record(
-            tx,
-            user,
-            changes.FACT,
-            {*tx.scalars(sources.returning(fact_sources.c.fact)), *erased.facts},
+        said = turns.by_keys(tx, keys).values()
+        batch = Batch(
+            cuts=[Cut.of(turn) for turn in said],
+            touched=[turn.id for turn in said],
+            facts=[fact.key for fact in doomed],
         )
-        closed_by_them = fact_table.c.superseded_by.in_([fact.id for fact in doomed])
-        tx.execute(
-            update(fact_table).filter_by(user=user).where(closed_by_them).values(superseded_by=None)
-        )
-        tx.execute(delete(fact_table).where(fact_table.c.key.in_(erased.facts)))
+        apply.erase(tx, user, batch, self.eraser.steps.graph)
 
 
 def _move_to_later_turn(tx: Connection, fact: int, before: datetime) -> bool:

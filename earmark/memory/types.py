@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StringCo
 from earmark.results import Answer as Answer
 from earmark.results import Briefing as Briefing
 from earmark.results import Emotion as Emotion
+from earmark.results import Erasure as Erasure
 from earmark.results import Feeling as Feeling
 from earmark.results import Item as Item
 from earmark.results import Memory as Memory
@@ -37,6 +38,12 @@ def _printable(name: str) -> str:
     return name
 
 
+def _untrimmed(name: object) -> object:
+    if isinstance(name, str) and name != name.strip():
+        raise ValueError("must be the exact id, with no spaces around it. Nothing was erased")
+    return name
+
+
 def _without_nul(text: str) -> str:
     if "\x00" in text:
         raise ValueError("must not hold a NUL character")
@@ -59,6 +66,8 @@ Name = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=256),
     AfterValidator(_printable),
 ]
+ExactName = Annotated[Name, BeforeValidator(_untrimmed)]
+"""For erasing a user, where a stray space must not reach somebody else."""
 Text = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT),

@@ -75,7 +75,7 @@ _IRREGULAR_FORMS = (
     "forget:forgot,forgotten lend:lent die:dead,dying "
     "child:children person:people man:men woman:women foot:feet tooth:teeth wife:wives"
 )
-_BASE_FORMS = {
+BASE_FORMS = {
     form: base
     for base, forms in (entry.split(":") for entry in _IRREGULAR_FORMS.split())
     for form in forms.split(",")
@@ -95,7 +95,7 @@ _ENGLISH = _Stemmers()
 def stem(word: str) -> str:
     """A key that the forms of a word share: "moved" and "moving", "ran" and "runs"."""
     word = word.lower()
-    return _ENGLISH.stem(_BASE_FORMS.get(word, word))
+    return _ENGLISH.stem(BASE_FORMS.get(word, word))
 
 
 def stems(words: str) -> frozenset[str]:

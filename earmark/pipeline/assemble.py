@@ -118,7 +118,7 @@ class Pipeline:
             memory.profiles,
             memory.graph,
         )
-        forgetting = ForgetDialogue(memory.topics)
+        forgetting = ForgetDialogue(memory.topics, memory.eraser)
         return Conversation(
             turns,
             memory.working,

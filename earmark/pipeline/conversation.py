@@ -221,7 +221,10 @@ class Conversation:
             request = replace(request, briefing=await self._briefings.open_with(self._user))
         maker, speculative = self._maker, self._speculative
         answering = recalled if options.prompt is None else None
-        if answering and (text := await self._forgetting.reply(answering.query, request.item)):
+        tools = bool(request.options.tools)
+        if answering and (
+            text := await self._forgetting.reply(answering.query, request.item, tools)
+        ):
             maker = replace(maker, writer=FixedWriter(text))
         elif answering and answering.failure:
             # A model that was given no memories would deny what it has been told.

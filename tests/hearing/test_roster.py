@@ -81,7 +81,7 @@ async def test_an_erased_user_comes_back_with_no_voice(core):
     core.voices.learn("ana", "monday", "model", "user", LESSON)
     assert core.voices.of("ana", "tuesday", "model").voices["user"].prints
     assert not core.voices.of("ana", "tuesday", "another model").voices["user"].prints
-    await core.profiles.erase("ana")
+    await core.eraser.user("ana")
     await core.consents.change("ana", Consent(voiceprints=True))
     known = core.voices.of("ana", "monday", "model").voices["user"]
     assert (known.here, known.prints, known.baseline.tones) == (None, (), ())
@@ -118,6 +118,6 @@ async def test_a_postponed_lesson_is_learnt_before_the_next_turn_but_revives_nob
     postpone()
     assert core.voices.of("ana", "tuesday", "model").voices["user"].prints
     postpone()
-    await core.profiles.erase("ana")
+    await core.eraser.user("ana")
     await core.consents.change("ana", Consent(voiceprints=True))
     assert not core.voices.of("ana", "tuesday", "model").voices["user"].prints

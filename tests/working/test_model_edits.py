@@ -133,7 +133,7 @@ async def test_after_a_failed_edit_nothing_of_it_stays_and_the_policy_steps_in(t
 async def test_erasure_reaches_a_paraphrase_in_a_note(talk, core):
     await talk.tend()
     assert "seven three" in (await talk.document()).text
-    await core.facts.erase("ana", "code")
+    await core.eraser.memory("ana", "code")
     texts = "".join(revision.text for revision in await talk.revisions())
     assert "7394" not in texts
     assert "seven three" not in texts
@@ -141,7 +141,7 @@ async def test_erasure_reaches_a_paraphrase_in_a_note(talk, core):
 
 async def test_an_edit_under_way_cannot_bring_erased_words_back(talk, chat, core):
     finish = await held_edit(talk, chat)
-    await core.facts.erase("ana", "code")
+    await core.eraser.memory("ana", "code")
     await finish()
     texts = "".join(revision.text for revision in await talk.revisions())
     assert "7394" not in texts

@@ -38,6 +38,11 @@ def read_answer(text: str, topic: str) -> bool | None:
     return False if declines and not asks else None
 
 
+def speaks_of_offer(text: str) -> bool:
+    """Whether its speaker may believe that they have agreed: "Yes, but only the first"."""
+    return "?" not in text and bool(re.match(f"(?:{_AGREEING}|{_ERASING}|forget)\\b", text.lower()))
+
+
 def _words(text: str) -> list[str]:
     """A symbol counts as a word, since it may turn the meaning round."""
     return re.findall(r"[\w']+|[^\s.,;:!?…\"—–-]", text.lower().replace("’", "'"))

@@ -8,16 +8,21 @@ import textwrap
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from earmark.memory.forgetting.confirmation import read_answer
-from earmark.memory.forgetting.topics import Found, Topics
+from earmark.memory.erasure.eraser import Eraser, by_ids
+from earmark.memory.erasure.plan import Selection
+from earmark.memory.forgetting.confirmation import read_answer, speaks_of_offer
+from earmark.memory.forgetting.topics import Topics
 from earmark.memory.forgetting.wishes import Wish, read_wish
+from earmark.memory.left.search.words import content_words
 from earmark.memory.query import Query
 from earmark.memory.store import turns
+from earmark.results import Erasure
 
 _WAITS_FOR = timedelta(minutes=5)
 _READ_OUT = 5
+_RELATED_READ_OUT = 3
 _LONGEST_QUOTE = 120
-_TURNS_BACK = 6
+_TURNS_BACK = 12
 
 _TOO_MUCH = (
     "I don't erase everything by voice. Name a topic, or erase the whole memory in the console."
@@ -26,53 +31,93 @@ _TOO_MUCH = (
 
 @dataclass(frozen=True)
 class _Offer:
-    topic: Query
-    found: Found
-    whole_turns: list[str]
-    """The request and the reply to it, which give the topic away."""
+    request: Query
+    topic: str
+    chosen: Selection
+    own_turns: list[str]
+    """The ids of the request and of the offer, which give the topic away."""
+    declined: str = "Okay, I've erased nothing."
 
 
 class ForgetDialogue:
     """One for each conversation."""
 
-    def __init__(self, topics: Topics) -> None:
+    def __init__(self, topics: Topics, eraser: Eraser) -> None:
         self._topics = topics
+        self._eraser = eraser
         self._offer: _Offer | None = None
+        self._own: set[str | None] = set()
+        """The ids of the turns that it has answered, which "that" never means."""
 
-    async def reply(self, said: Query, reply_id: str) -> str | None:
+    async def reply(self, said: Query, reply_id: str, has_tools: bool = False) -> str | None:
         """What to say to this turn, or None if it has nothing to do with forgetting."""
+        if text := await self._reply(said, reply_id, has_tools):
+            self._own.add(said.asking_turn)
+        return text
+
+    async def _reply(self, said: Query, reply_id: str, has_tools: bool) -> str | None:
         offer, self._offer = self._offer, None
-        if offer and _may_answer(said, offer.topic):
-            answer = read_answer(said.text, offer.topic.text)
-            if answer:
-                await self._topics.erase(offer.topic, offer.found, offer.whole_turns)
-                return "Done. I've erased it."
-            if answer is False and not read_wish(said.text):
-                return "Okay, I've erased nothing."
         wish = read_wish(said.text)
-        return await self._make_offer(wish, said, reply_id) if wish else None
+        if offer and _may_answer(said, offer.request):
+            answer = read_answer(said.text, offer.topic)
+            if answer:
+                return await self._erase(offer, said, reply_id)
+            if answer is False and not (wish and wish.topic):
+                return offer.declined
+            if not (wish and wish.topic) and speaks_of_offer(said.text):
+                return "That was not a plain yes, so I've kept it. Ask again if you want it gone."
+        # "Delete that" may be meant for a function that the client declared.
+        if wish is None or (has_tools and not wish.topic and not wish.sure):
+            return None
+        return await self._make_offer(wish, said, reply_id)
 
     async def _make_offer(self, wish: Wish, said: Query, reply_id: str) -> str | None:
         if wish.everything:
             return _TOO_MUCH
-        topic = replace(said, text=wish.topic)
-        whole_turns = [reply_id, said.asking_turn or ""]
         if wish.topic:
-            found = await self._topics.find(topic, loosely=wish.sure)
-            texts = found.texts
+            chosen = await self._topics.find(replace(said, text=wish.topic), loosely=wish.sure)
         else:
-            found, last = Found(), await asyncio.to_thread(self._just_said, said)
-            whole_turns, texts = [*whole_turns, *last], list(last.values())
-        if not texts:
-            return "I don't have anything on that to erase." if wish.sure else None
-        self._offer = _Offer(topic, found, whole_turns)
-        return _offer_text(texts)
+            chosen = await asyncio.to_thread(self._just_said, said, wish)
+        shown = await self._eraser.erase(said.profile.user, chosen, preview=True)
+        if not shown.texts:
+            return (
+                "I don't have anything on that to erase." if wish.sure or not wish.topic else None
+            )
+        self._offer = _Offer(said, wish.topic, chosen, [reply_id, said.asking_turn or ""])
+        return f"I would erase {_spoken(shown, said)}. Shall I? Say yes to confirm."
 
-    def _just_said(self, said: Query) -> dict[str, str]:
-        with self._topics.facts.db.read() as conn:
+    async def _erase(self, offer: _Offer, said: Query, reply_id: str) -> str:
+        user, chosen = said.profile.user, offer.chosen
+        own = await asyncio.to_thread(self._select, user, offer.own_turns)
+        done = await self._eraser.erase(user, replace(chosen, turns=chosen.turns | own.turns))
+        if not done.erased:
+            return "That had already been erased."
+        text = f"Done. I've erased it: {done.in_words()}."
+        name = said.profile.names[offer.request.speaker]
+        theirs = [i for i in done.related if i.speaker == name and i.id != said.asking_turn]
+        left = theirs[:_RELATED_READ_OUT]
+        more = await asyncio.to_thread(self._select, user, [item.id or "" for item in left])
+        shown = await self._eraser.erase(user, more, preview=True)
+        if not shown.texts:
+            return text
+        request = replace(said, speaker=offer.request.speaker)
+        self._offer = _Offer(request, "", more, [reply_id], "Okay, I've kept that.")
+        return f"{text} I still have {_spoken(shown, request)}. Shall I erase that too?"
+
+    def _select(self, user: str, ids: list[str]) -> Selection:
+        with self._topics.db.read() as conn:
+            return by_ids(conn, user, ids)
+
+    def _just_said(self, said: Query, wish: Wish) -> Selection:
+        """The speaker's last turn that told anything, which may be the request's own beginning."""
+        with self._topics.db.read() as conn:
             recent = turns.latest(conn, said.profile.user, said.session or "", _TURNS_BACK)
-        own = [t for t in recent if t.speaker == said.speaker and t.id != said.asking_turn]
-        return {turn.id: turn.text for turn in own[-1:]}
+        for turn in reversed(recent):
+            told = wish.preceded_by if turn.id == said.asking_turn else turn.text
+            own = turn.speaker == said.speaker and turn.id not in self._own
+            if own and content_words(told, said.profile.language):
+                return Selection(turns={turn.key})
+        return Selection()
 
 
 def _may_answer(said: Query, request: Query) -> bool:
@@ -82,10 +127,19 @@ def _may_answer(said: Query, request: Query) -> bool:
     return fresh and not stranger
 
 
-def _offer_text(texts: list[str]) -> str:
-    quoted = [
+def _spoken(shown: Erasure, request: Query) -> str:
+    """The speaker's own words are read out. All else is counted."""
+    name = request.profile.names[request.speaker]
+    own = [item.text for item in shown.items if item.speaker == name]
+    texts = [text for text in shown.texts if any(text in each for each in own)]
+    parts = [
         f'"{textwrap.shorten(text, _LONGEST_QUOTE, placeholder="...").rstrip(".")}"'
         for text in texts[:_READ_OUT]
     ]
-    more = f", and {len(texts) - _READ_OUT} more" if len(texts) > _READ_OUT else ""
-    return f"I would erase {', '.join(quoted)}{more}. Shall I? Say yes to confirm."
+    if len(texts) > _READ_OUT:
+        parts.append(f"and {len(texts) - _READ_OUT} more")
+    others = sum(item.kind == "turn" and item.speaker != name for item in shown.items)
+    counts = {kind: n for kind, n in shown.counts.items() if kind in ("reply", "feeling", "trait")}
+    if counts := counts | ({"quotation": others} if others else {}):
+        parts.append(f"along with {shown.model_copy(update={'counts': counts}).in_words()}")
+    return ", ".join(parts)

@@ -1,99 +1,90 @@
-"""Finds what memory holds on a topic, and erases it."""
+"""Finds what memory holds on a topic."""
 
-import asyncio
-import hashlib
 import re
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, Table, exists, select
 
-from earmark.memory.left.facts import erasure, quotes
-from earmark.memory.left.facts.claims import Claim, key_of
-from earmark.memory.left.facts.erased import Erased
-from earmark.memory.left.facts.redaction import redact_turns
-from earmark.memory.left.facts.service import Facts
+from earmark import runtime
+from earmark.memory.erasure import speech
+from earmark.memory.erasure.clues import Clues, Matcher, Words
+from earmark.memory.erasure.eraser import by_ids
+from earmark.memory.erasure.plan import Cut, Selection
+from earmark.memory.left.facts import quotes
+from earmark.memory.left.facts.claims import key_of
 from earmark.memory.left.graph.service import EntityGraph
 from earmark.memory.left.search.words import content_words
-from earmark.memory.query import Hit, Query, Timings
+from earmark.memory.query import Hit, Query, Search, Timings
 from earmark.memory.store import facts, turns
-from earmark.memory.store.facts import StoredFact
+from earmark.memory.store.database import Database
 from earmark.memory.store.tables import core
 from earmark.memory.store.tables.facts import fact_sources
 from earmark.memory.store.tables.facts import facts as fact_table
+from earmark.memory.store.tables.graph import links, schemas
+from earmark.memory.store.turns import StoredTurn
 from earmark.memory.types import MAX_K
+from earmark.models.embedder import Embedder
+from earmark.models.syntax import Syntax
 
 # Cosines, set on tests/trust/test_forgetting.py. Whatever they pick is read back first.
 _SAME_TOPIC = 0.55
 _NEAREST = 0.3
 _AS_NEAR = 0.05
+# A topic that comes up more often than this is no single event.
+_MOST_TELLINGS = 12
+_TURNS_AFTER = 4
+# It holds whatever fits nowhere else, so two sentences in it need have nothing in common.
+_CATCH_ALL = "daily life"
 
 _ID = re.compile(r"[a-z]+_[0-9a-f_]{16,}")
 _AND = re.compile(r" (?:and|or) ")
 
-Terms = frozenset[str]
 
-
-@dataclass
-class Found:
-    memories: dict[str, str] = field(default_factory=dict)
-    """The text, by id, of each fact or episode that goes whole."""
-    passages: dict[str, list[str]] = field(default_factory=dict)
-    """By turn id, the sentences on the topic that no memory above stands for."""
-    terms: list[Terms] = field(default_factory=list)
-
-    @property
-    def texts(self) -> list[str]:
-        said = (sentence for sentences in self.passages.values() for sentence in sentences)
-        return list(dict.fromkeys([*self.memories.values(), *said]))
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(repr(sorted(self.texts)).encode()).hexdigest()[:16]
-
-
-@dataclass
+@dataclass(frozen=True)
 class Topics:
-    facts: Facts
+    db: Database
+    search: Search
     graph: EntityGraph
+    embedder: Embedder
+    syntax: Syntax
 
-    async def find(self, topic: Query, *, loosely: bool) -> Found:
+    async def find(self, topic: Query, *, loosely: bool) -> Selection:
         """Among what the query's speaker said. `loosely` falls back on the nearest in meaning."""
-        return await asyncio.to_thread(self._find, topic, topic.speaker, loosely)
+        user = topic.profile.user
+        return await runtime.RECALL.run(user, self._find, topic, topic.speaker, loosely)
 
-    async def find_for_owner(self, topic: Query) -> Found:
+    async def find_for_owner(self, topic: Query) -> Selection:
         """Among what anyone said. The topic may also be a memory's id."""
-        return await asyncio.to_thread(lambda: self._by_id(topic) or self._find(topic, None, True))
+        return await runtime.RECALL.run(topic.profile.user, self._find_for_owner, topic)
 
-    async def erase(self, topic: Query, found: Found, whole_turns: Collection[str] = ()) -> None:
-        """All or nothing. What has gone since it was found is passed over."""
-        await asyncio.to_thread(self._erase, topic, found, whole_turns)
-
-    def _by_id(self, topic: Query) -> Found | None:
+    def _find_for_owner(self, topic: Query) -> Selection:
         user, id = topic.profile.user, topic.text
-        with self.facts.db.read() as conn:
-            memory = facts.by_id(conn, user, id) or turns.by_ids(conn, user, [id]).get(id)
-        if memory is None:
+        with self.db.read() as conn:
+            found = by_ids(conn, user, [id])
             # An id that is gone must not be taken for a topic, and match something else.
-            return Found() if _ID.fullmatch(id) else None
-        return Found() if memory.text == quotes.MARKER else Found({id: memory.text})
+            if found or _ID.fullmatch(id) or turns.by_ids(conn, user, [id]):
+                return found
+        return self._find(topic, None, loosely=True)
 
-    def _find(self, topic: Query, speaker: str | None, loosely: bool) -> Found:
-        found = Found(terms=self._terms(topic))
-        hits = self.facts.search.search(replace(topic, k=MAX_K, session=None), Timings())
+    def _find(self, topic: Query, speaker: str | None, loosely: bool) -> Selection:
+        hits = self.search.search(replace(topic, k=MAX_K, session=None), Timings())
         hits = [hit for hit in hits if speaker in (None, hit.speaker)]
-        with self.facts.db.read() as conn:
-            _add_by_words(conn, topic, speaker, found)
-            if not found.texts and len(parts := _AND.split(topic.text)) > 1:
-                found.terms = [t for part in parts for t in self._terms(replace(topic, text=part))]
-                _add_by_words(conn, topic, speaker, found)
-            for hit in _by_meaning(hits, found, loosely):
-                # An episode would take its other facts with it.
-                if hit.memory.kind == "fact" or not facts.of_turn(conn, hit.key):
-                    found.memories[hit.memory.id] = hit.memory.text
+        whole, parts = self._terms(topic), _AND.split(topic.text)
+        each = [terms for part in parts for terms in self._terms(replace(topic, text=part))]
+        with self.db.read() as conn:
+            found = _by_words(conn, topic, speaker, whole)
+            if not found and len(parts) > 1:
+                found = _by_words(conn, topic, speaker, each)
+            filed = _add_by_schema(conn, topic, speaker, found, hits)
+            # A like topic is no reason to go beyond memories that name this one: sister, brother.
+            if loosely and not found:
+                _add_by_meaning(conn, hits, found)
+            if not filed and topic.profile.language == "en":
+                found.passages += list(self._rest_of_event(conn, topic, found))
         return found
 
-    def _terms(self, topic: Query) -> list[Terms]:
+    def _terms(self, topic: Query) -> list[Words]:
         """Each way to name the topic: "my sister" is also "Maya"."""
         own = _terms(topic.text, topic.profile.language)
         named = [own]
@@ -105,94 +96,99 @@ class Topics:
             ]
         return [terms for terms in dict.fromkeys(named) if terms]
 
-    def _erase(self, topic: Query, found: Found, whole_turns: Collection[str]) -> None:
-        user, listeners = topic.profile.user, self.facts.on_erased
+    def _rest_of_event(self, conn: Connection, topic: Query, found: Selection) -> Iterator[Cut]:
+        """An event is told over several sentences: "I had a fall. I bruised my hip." """
+        if len(found.facts) + len(found.passages) > _MOST_TELLINGS:
+            return
+        told = [(fact.turn, fact.text) for fact in facts.by_keys(conn, found.facts).values()]
+        told += [(cut.turn, quote) for cut in found.passages for quote in cut.quotes]
+        for key, event in told:
+            areas = set(self.graph.presets.of(event)) - {_CATCH_ALL}
+            if not (areas and self._happened(event)):
+                continue
+            first = turns.by_keys(conn, [key])[key]
+            for turn in [first, *turns.after(conn, first, _TURNS_AFTER)]:
+                if turn.speaker == first.speaker and turn.id != topic.asking_turn:
+                    spans = quotes.sentence_spans(turn.text)
+                    more = [s for s in spans if self._goes_on(turn.text[slice(*s)], event, areas)]
+                    yield from [Cut.of(turn, more)] if more else []
 
-        def erase_all(ids: Iterable[str]) -> None:
-            for id in ids:
-                turn = turns.by_ids(tx, user, [id]).get(id)
-                if facts.by_id(tx, user, id) or (turn and not turn.erased):
-                    erasure.erase(tx, user, id, listeners)
+    def _goes_on(self, sentence: str, event: str, areas: set[str]) -> bool:
+        # The event's own sentence may hold other facts too.
+        if quotes.MARKER in sentence or _terms(event, "en") <= _terms(sentence, "en"):
+            return False
+        one, other = self.embedder.embed([sentence, event])
+        alike = one @ other >= _NEAREST and areas.intersection(self.graph.presets.of(sentence)[:1])
+        return bool(alike) and self._happened(sentence)
 
-        def passages() -> dict[str, list[str]]:
-            said = turns.by_ids(tx, user, found.passages).values()
-            return {turn.id: _sentences(turn.text, found.terms) for turn in said}
-
-        with self.facts.db.write(user) as tx:
-            # A careful transcript may have spelled the topic otherwise since it was read out.
-            respelled = [id for id, sentences in passages().items() if not sentences]
-            erase_all([*found.memories, *respelled, *whole_turns])
-            erase_all(_drawn_from(tx, user, passages()))
-            sentences = [sentence for said in passages().values() for sentence in said]
-            # Replies that name the topic go too.
-            claims = [Claim(said_on=topic.at.date(), things=terms) for terms in found.terms]
-            erased = Erased(user, [], [], claims, sentences)
-            erased = replace(erased, turns=redact_turns(tx, erased, None))
-            for listener in listeners:
-                listener(tx, erased)
-        self.facts.db.scrub()
-        self.facts.search.catch_up(user)
+    def _happened(self, sentence: str) -> bool:
+        return any(word.tag == "VBD" for word in self.syntax.parse(sentence))
 
 
-def _terms(text: str, language: str) -> Terms:
+def _terms(text: str, language: str) -> Words:
     return frozenset(key_of(text[word.start : word.end]) for word in content_words(text, language))
 
 
-def _sentences(text: str, terms: list[Terms]) -> list[str]:
-    """Those on the topic."""
-    spans = {span for words in terms for span in quotes.restating(text, words)}
-    return [text[start:end] for start, end in sorted(spans)]
+def _spoken(table: Table, topic: Query, speaker: str | None) -> list[ColumnElement[bool]]:
+    """Conditions on facts or on turns."""
+    which = [table.c.user == topic.profile.user]
+    if table is core.turns:
+        which += [table.c.role == "user", ~table.c.erased, table.c.id != (topic.asking_turn or "")]
+    return which + ([table.c.speaker == speaker] if speaker else [])
 
 
-def _add_by_words(conn: Connection, topic: Query, speaker: str | None, found: Found) -> None:
+def _by_words(conn: Connection, topic: Query, speaker: str | None, terms: list[Words]) -> Selection:
     """Reads everything, since a search gives only the best and erasure must miss none."""
-    mine = {"user": topic.profile.user} | ({"speaker": speaker} if speaker else {})
-    # Cheaper than splitting every text into words. A stem may end otherwise than its word.
-    clues = {word[: max(len(word) - 2, 3)] for terms in found.terms for word in terms}
-    clues |= {word.lower() for word in topic.text.split() if len(word) > 3}
-
-    def on_topic(text: str) -> list[str]:
-        return _sentences(text, found.terms) if any(map(text.lower().__contains__, clues)) else []
-
-    drawn = select(fact_table.c.id, fact_table.c.text).filter_by(**mine).order_by(fact_table.c.key)
-    found.memories.update({id: text for id, text in conn.execute(drawn) if on_topic(text)})
-    said = select(core.turns.c.key, core.turns.c.id, core.turns.c.text)
-    said = said.filter_by(**mine, role="user", erased=False).order_by(core.turns.c.key)
-    for key, id, text in conn.execute(said).all():
-        if id != topic.asking_turn and on_topic(text):
-            told = [
-                span
-                for fact, spans in _sources(conn, key)
-                if fact.id in found.memories
-                for span in spans
-            ]
-            if rest := on_topic(quotes.blank(text, told)):
-                found.passages[id] = rest
+    found, matcher = Selection(terms=terms), Matcher(Clues(gists=set(terms)))
+    drawn = select(fact_table.c.key, fact_table.c.text).where(
+        *_spoken(fact_table, topic, speaker), matcher.might_be_in(fact_table.c.text)
+    )
+    found.facts = {key for key, text in conn.execute(drawn) if matcher.restated_in(text)}
+    said = select(core.turns).where(
+        *_spoken(core.turns, topic, speaker), matcher.might_be_in(core.turns.c.text)
+    )
+    naming = [turns.from_row(row) for row in conn.execute(said) if matcher.restated_in(row.text)]
+    sources = speech.sources(conn, (turn.key for turn in naming))
+    for turn in naming:
+        told = [span for s in sources[turn.key] if s.fact in found.facts for span in s.spans]
+        if rest := matcher.restated_in(_masked(turn, told)):
+            found.passages.append(Cut.of(turn, rest))
+    return found
 
 
-def _by_meaning(hits: list[Hit], found: Found, loosely: bool) -> list[Hit]:
-    """ "My health" names a schema, and "my job" only resembles "I work at Acme"."""
-    filed = [hit for hit in hits if any(_terms(s, "en") in found.terms for s in hit.memory.schemas)]
-    # A like topic is no reason to go beyond memories that name this one: "sister", "brother".
-    if found.texts or filed or not loosely:
-        return [hit for hit in filed if hit.memory.kind == "fact"]
+def _masked(turn: StoredTurn, spans: list[tuple[int, int]]) -> str:
+    """With line breaks in place of these stretches, so that the rest keeps its place."""
+    text = turn.text
+    for start, end in spans:
+        text = text[:start] + "\n" * len(text[start:end]) + text[end:]
+    return text
+
+
+def _add_by_schema(
+    conn: Connection, topic: Query, speaker: str | None, found: Selection, hits: list[Hit]
+) -> bool:
+    """ "My health" names a schema. Whether this topic does."""
+    known = conn.execute(select(schemas).filter_by(user=topic.profile.user))
+    named = [row.key for row in known if _terms(row.name or "", "en") in found.terms]
+    filed = links.c.schema.in_(named)
+    drawn = select(fact_table.c.key).join(links, links.c.fact == fact_table.c.key).where(filed)
+    found.facts.update(conn.scalars(drawn.where(*_spoken(fact_table, topic, speaker))))
+    # An episode that has facts would take those of other schemas with it.
+    said = select(core.turns.c.key).join(links, links.c.turn == core.turns.c.key).where(filed)
+    said = said.where(~exists().where(fact_sources.c.turn == core.turns.c.key))
+    found.turns.update(conn.scalars(said.where(*_spoken(core.turns, topic, speaker))))
+    # A schema that emerged holds entities, so only the search knows its memories.
+    emerged = [h for h in hits if any(_terms(s, "en") in found.terms for s in h.memory.schemas)]
+    found.facts.update(hit.key for hit in emerged if hit.memory.kind == "fact")
+    return bool(named or emerged)
+
+
+def _add_by_meaning(conn: Connection, hits: list[Hit], found: Selection) -> None:
+    """ "My job" only resembles "I work at Acme"."""
     best = max((hit.similarity for hit in hits), default=0)
     floor = min(_SAME_TOPIC, max(_NEAREST, best - _AS_NEAR))
-    return [hit for hit in hits if hit.similarity >= floor]
-
-
-def _sources(conn: Connection, turn: int) -> list[tuple[StoredFact, list[tuple[int, int]]]]:
-    rows = conn.execute(select(fact_sources).filter_by(turn=turn)).all()
-    stored = facts.by_keys(conn, [row.fact for row in rows])
-    return [(stored[row.fact], row.spans) for row in rows]
-
-
-def _drawn_from(conn: Connection, user: str, passages: dict[str, list[str]]) -> list[str]:
-    """The facts that rest on these sentences, some of which may have been drawn since."""
-    drawn = []
-    for turn in turns.by_ids(conn, user, passages).values():
-        going = [span for said in passages[turn.id] for span in quotes.verbatim(turn.text, said)]
-        for fact, spans in _sources(conn, turn.key):
-            if fact.turn == turn.key and quotes.without(spans, going) != quotes.without(spans, []):
-                drawn.append(fact.id)
-    return drawn
+    for hit in (hit for hit in hits if hit.similarity >= floor):
+        if hit.memory.kind == "fact":
+            found.facts.add(hit.key)
+        elif not facts.of_turn(conn, hit.key):
+            found.turns.add(hit.key)

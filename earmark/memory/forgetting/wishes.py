@@ -16,7 +16,9 @@ _OF_MEMORY = word_set("forget erase unlearn forgetting erasing forgot")
 _OF_ANYTHING = word_set(
     "delete deleting remove removing wipe purge scrub clear drop discard scratch rid"
 )
-_REMEMBERING = word_set("remember remembering keep keeping store storing")
+# With "that" alone, these take back a word or an order, and ask for no erasure.
+_OF_ORDERS = word_set("clear drop scratch")
+_REMEMBERING = word_set("remember remembering keep keeping store storing save saving record")
 _NEGATIONS = word_set("n't not never stop")
 _ASKING = word_set(
     "please kindly just also now then actually oh hey hi ok okay well um uh hmm sorry wait no yes "
@@ -52,6 +54,8 @@ class Wish:
     everything: bool = False
     sure: bool = True
     """False for "forget the dishes", which counts only if memory holds something on it."""
+    preceded_by: str = ""
+    """What the same turn told before the request: "My PIN is 5581. Oh, forget that." """
 
 
 def read_wish(text: str) -> Wish | None:
@@ -68,15 +72,27 @@ def read_wish(text: str) -> Wish | None:
         # "What I said about Tom, forget it."
         if frame and not topic and (named := _after_about(words[:at])):
             topic, sure = _topic(text, pieces[named:at]), True
-        if not sure and verb not in _OF_MEMORY and verb != "remembering":
-            continue
+        of_memory = sure or verb in _OF_MEMORY or verb.startswith("remember")
         if topic:
-            return Wish(topic, sure=sure)
-        if _ALL & set(frame) and "just" not in frame:
-            return Wish("", everything=True)
-        # A bare "forget it" means "never mind".
-        if _JUST_SAID & set(frame) and (sure or verb != "forget" or len(frame) > 1):
-            return Wish("")
+            if sure or verb in _OF_MEMORY or verb == "remembering":
+                return Wish(topic, sure=sure)
+        elif _ALL & set(frame) and not {"just", "that"} & set(frame):
+            if of_memory:
+                return Wish("", everything=True)
+        # A bare "forget it" means "never mind". Asked for politely, it is meant.
+        elif _JUST_SAID & set(frame) or (
+            "it" in frame and {"please", "you"} & {*words[:at], *rest}
+        ):
+            asking = len(
+                list(
+                    takewhile(
+                        (_ASKING | _NEGATIONS | _CLAUSE_BREAKS).__contains__, words[:at][::-1]
+                    )
+                )
+            )
+            told = text[: pieces[at - asking].start]
+            if of_memory or verb not in _OF_ORDERS:
+                return Wish("", sure=of_memory, preceded_by=told)
     return None
 
 

@@ -110,10 +110,10 @@ def _record(
         now = turns.by_keys(tx, [other.key for other in earlier])
         intact = {None, *(other.key for other in earlier if now[other.key].text == other.text)}
         found = [each for each in found if each.antecedent in intact]
-    feelings.put(tx, turn, [_row(tx, turn, each) for each in found])
+    feelings.put(tx, turn, [row(tx, turn, each) for each in found])
 
 
-def _row(tx: Connection, turn: StoredTurn, found: Attribution) -> dict[str, object]:
+def row(tx: Connection, turn: StoredTurn, found: Attribution) -> dict[str, object]:
     named = [e for key in (turn.key, found.antecedent) if key for e in links.mentioned(tx, key)]
     entity, companion = _entities(found.target or "", named)
     made = {"id": new_id("feeling"), "valence": VALENCE[found.emotion]}

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -20,6 +20,7 @@ from earmark.memory.right.sameness import head
 from earmark.memory.store import feelings
 from earmark.memory.store.database import Database
 from earmark.memory.store.feelings import StoredFeeling
+from earmark.memory.store.tables.persona import feelings as table
 from earmark.memory.store.users import Profile
 from earmark.models.structured import StructuredModel
 
@@ -64,15 +65,26 @@ def patterns(felt: Sequence[StoredFeeling]) -> list[tuple[str, list[StoredFeelin
     ]
 
 
-def drop_unfounded(tx: Connection, user: str, same: Same) -> None:
-    """After evidence has gone."""
-    groups: dict[tuple[str, str], list[StoredFeeling]] = defaultdict(list)
-    for feeling in under_one_name(feelings.where(tx, user), same):
-        if feeling.trait:
-            groups[feeling.speaker, feeling.trait].append(feeling)
-    for evidence in groups.values():
-        if not recurs(evidence):
-            feelings.change(tx, user, evidence, trait=None)
+def shaken(
+    conn: Connection, user: str, gone: Collection[StoredFeeling], same: Same
+) -> dict[tuple[str, str], list[StoredFeeling]]:
+    """The evidence that is left of each speaker's trait that loses these feelings."""
+    left: dict[tuple[str, str], list[StoredFeeling]] = {
+        (feeling.speaker, feeling.trait): [] for feeling in gone if feeling.trait
+    }
+    keys, worded = {feeling.key for feeling in gone}, table.c.trait.in_({t for _, t in left})
+    for feeling in under_one_name(feelings.where(conn, user, worded) if left else [], same):
+        if feeling.key not in keys:
+            left.get((feeling.speaker, feeling.trait or ""), []).append(feeling)
+    return left
+
+
+def reconsider(tx: Connection, user: str, gone: Collection[StoredFeeling], same: Same) -> None:
+    """A trait may now lack evidence, and a model's wording of it may tell of what has gone."""
+    for (_, wording), evidence in shaken(tx, user, gone, same).items():
+        plain = KINDS[evidence[0].emotion].trait if recurs(evidence) else None
+        if plain != wording:
+            feelings.change(tx, user, evidence, trait=plain)
 
 
 @dataclass

@@ -71,6 +71,11 @@ def erased_since(conn: Connection, owner: int, seq: int) -> bool:
     return conn.scalar(query.where(changes.c.seq > seq).limit(1)) is not None
 
 
+def erased_after(conn: Connection, user: str, seq: int) -> bool:
+    """Whether what was read at this point of the log may hold words since erased."""
+    return erased_since(conn, digest(user), seq)
+
+
 def latest_of(conn: Connection, owners: Collection[int]) -> dict[int, int]:
     """The last change of each of these owners that has one."""
     query = select(changes.c.user, func.max(changes.c.seq)).group_by(changes.c.user)

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, or_, select
 
 from earmark.memory.store.paging import paged
 from earmark.memory.store.speakers import Names
-from earmark.memory.store.tables.base import among
+from earmark.memory.store.tables.base import among, in_chunks
 from earmark.memory.store.tables.core import turns
 from earmark.memory.store.tables.facts import fact_sources, facts
 from earmark.memory.types import Memory, Page, Status
@@ -67,8 +67,7 @@ def where(conn: Connection, *conditions: ColumnElement[bool]) -> list[StoredFact
 
 def by_keys(conn: Connection, keys: Iterable[int]) -> dict[int, StoredFact]:
     """An erased fact has no row."""
-    wanted = list(keys)
-    rows = conn.execute(_BY_KEYS, {"keys": wanted}).all() if wanted else []
+    rows = (row for some in in_chunks(keys) for row in conn.execute(_BY_KEYS, {"keys": some}))
     return {row.key: from_row(row) for row in rows}
 
 

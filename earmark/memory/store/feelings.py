@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, insert
 
 from earmark.memory.store import changes
 from earmark.memory.store.paging import paged
+from earmark.memory.store.tables.base import in_chunks
 from earmark.memory.store.tables.core import turns
 from earmark.memory.store.tables.persona import feelings
 from earmark.memory.store.turns import StoredTurn
@@ -61,6 +62,11 @@ def where(conn: Connection, user: str, *conditions: ColumnElement[bool]) -> list
     return [_from_row(row) for row in conn.execute(query.order_by(turns.c.at, feelings.c.key))]
 
 
+def by_keys(conn: Connection, keys: Iterable[int]) -> list[StoredFeeling]:
+    queries = (_FEELINGS.where(feelings.c.key.in_(some)) for some in in_chunks(sorted(keys)))
+    return [_from_row(row) for query in queries for row in conn.execute(query)]
+
+
 def page(
     conn: Connection,
     user: str,
@@ -90,12 +96,12 @@ def put(tx: Connection, turn: StoredTurn, rows: Iterable[Mapping[str, object]]) 
 
 
 def change(tx: Connection, user: str, which: Collection[StoredFeeling], **columns: object) -> None:
-    for feeling in which:
-        tx.execute(update(feelings).where(feelings.c.key == feeling.key).values(**columns))
+    for keys in in_chunks(feeling.key for feeling in which):
+        tx.execute(update(feelings).where(feelings.c.key.in_(keys)).values(**columns))
     changes.record(tx, user, CHANGE, {feeling.turn for feeling in which})
 
 
 def remove(tx: Connection, user: str, which: Collection[StoredFeeling]) -> None:
-    for feeling in which:
-        tx.execute(delete(feelings).where(feelings.c.key == feeling.key))
+    for keys in in_chunks(feeling.key for feeling in which):
+        tx.execute(delete(feelings).where(feelings.c.key.in_(keys)))
     changes.record(tx, user, CHANGE, {feeling.turn for feeling in which})

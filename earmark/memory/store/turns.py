@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, insert, select
 from earmark.memory.store import changes
 from earmark.memory.store.paging import paged
 from earmark.memory.store.speakers import Names
-from earmark.memory.store.tables.base import among
+from earmark.memory.store.tables.base import among, in_chunks
 from earmark.memory.store.tables.core import turns
 from earmark.memory.types import Emotion, Page, Role, Sound, Turn
 
@@ -28,10 +28,12 @@ _LATEST = (
     .order_by(turns.c.at.desc(), turns.c.key.desc())
     .limit(bindparam("count"))
 )
-_BEFORE = _LATEST.where(
-    tuple_(turns.c.at, turns.c.key)
-    < tuple_(bindparam("at", type_=turns.c.at.type), bindparam("key", type_=turns.c.key.type))
+_PLACE = tuple_(turns.c.at, turns.c.key)
+_THIS_PLACE = tuple_(
+    bindparam("at", type_=turns.c.at.type), bindparam("key", type_=turns.c.key.type)
 )
+_BEFORE = _LATEST.where(_PLACE < _THIS_PLACE)
+_AFTER = _LATEST.where(_PLACE > _THIS_PLACE).order_by(None).order_by(turns.c.at, turns.c.key)
 
 
 class Heard(BaseModel):
@@ -112,7 +114,7 @@ def change(tx: Connection, turn: StoredTurn, **columns: object) -> None:
 
 
 def by_keys(conn: Connection, keys: Iterable[int]) -> dict[int, StoredTurn]:
-    rows = conn.execute(_BY_KEYS, {"keys": list(keys)})
+    rows = (row for some in in_chunks(keys) for row in conn.execute(_BY_KEYS, {"keys": some}))
     return {row.key: from_row(row) for row in rows}
 
 
@@ -125,6 +127,12 @@ def before(conn: Connection, turn: StoredTurn, count: int) -> list[StoredTurn]:
     """The `count` turns that led up to this one in its conversation, oldest first."""
     place = {"user": turn.user, "session": turn.session, "at": turn.at, "key": turn.key}
     return [from_row(row) for row in conn.execute(_BEFORE, {**place, "count": count})][::-1]
+
+
+def after(conn: Connection, turn: StoredTurn, count: int) -> list[StoredTurn]:
+    """The `count` turns that followed this one in its conversation, oldest first."""
+    place = {"user": turn.user, "session": turn.session, "at": turn.at, "key": turn.key}
+    return [from_row(row) for row in conn.execute(_AFTER, {**place, "count": count})]
 
 
 def latest(

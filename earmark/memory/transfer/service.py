@@ -8,8 +8,10 @@ from typing import Any
 from sqlalchemy import Connection, Table, delete, insert, select
 from sqlalchemy.exc import IntegrityError
 
+from earmark import runtime
 from earmark.clock import Clock
 from earmark.errors import Conflict, InvalidInput
+from earmark.memory import consent
 from earmark.memory.query import Search
 from earmark.memory.store import changes, speakers
 from earmark.memory.store.database import Database
@@ -17,6 +19,9 @@ from earmark.memory.store.tables import core, voices
 from earmark.memory.transfer import document
 from earmark.memory.transfer.checks import check
 from earmark.memory.transfer.document import TABLES, Row, target
+from earmark.memory.transfer.narrowing import narrow
+from earmark.memory.working import replies
+from earmark.results import Imported
 
 # For each table, the new key of each row by its old one.
 Keys = dict[str, dict[int, int]]
@@ -37,11 +42,11 @@ class Transfer:
         """One moment's state, pending work included. An unknown user gives an empty document."""
         return await asyncio.to_thread(self._export, user)
 
-    async def restore(self, user: str, data: bytes) -> dict[str, int]:
-        """All or nothing. Gives the number of rows in each table."""
-        counts = await asyncio.to_thread(self._restore, user, data)
+    async def restore(self, user: str, data: bytes) -> Imported:
+        """All or nothing."""
+        imported = await runtime.WRITES.run(user, self._restore, user, data)
         self.wake(user)
-        return counts
+        return imported
 
     def _export(self, user: str) -> bytes:
         keys: Keys = {}
@@ -60,7 +65,7 @@ class Transfer:
         settings = {name: value for name, value in (found or {}).items() if name != "id"}
         return document.write(user, self.clock(), settings, rows)
 
-    def _restore(self, user: str, data: bytes) -> dict[str, int]:
+    def _restore(self, user: str, data: bytes) -> Imported:
         with self.db.read() as conn:
             _require_empty(conn, user)
         settings, rows = document.read(data)
@@ -71,6 +76,7 @@ class Transfer:
             job.update(_FRESH_JOB)
         with self.db.write(user) as tx:
             _require_empty(tx, user)
+            warnings = narrow(settings, rows, consent.stored(tx, user))
             tx.execute(delete(core.users).filter_by(id=user))
             tx.execute(insert(core.users).values(id=user, **settings))
             keys: Keys = {}
@@ -78,12 +84,16 @@ class Transfer:
                 keys[table.name] = _insert(
                     tx, table, user, _repointed(table, rows[table.name], keys)
                 )
+            prompts = zip(keys["reply_prompts"].values(), rows["reply_prompts"], strict=True)
+            replies.link(tx, dict(prompts))
             # Whatever follows the log starts again from the record.
             changes.record(tx, user, changes.USER_ERASED, [0])
             changes.record(tx, user, changes.TURN, keys["turns"].values())
             changes.record(tx, user, changes.FACT, keys["facts"].values())
         self.search.catch_up(user)
-        return {name: len(listed) for name, listed in rows.items()}
+        return Imported(
+            id=user, turns=len(rows["turns"]), facts=len(rows["facts"]), warnings=warnings
+        )
 
 
 def _require_empty(conn: Connection, user: str) -> None:

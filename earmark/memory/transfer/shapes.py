@@ -58,5 +58,5 @@ SHAPES: dict[str, Any] = {
 LOOSE_KEYS = {"feelings.entity": "entities", "activations.entities": "entities"}
 """Columns that hold another table's keys with no foreign key, and may outlive those rows."""
 
-NOT_EXPORTED = frozenset({"changes", "constants", "leases"})
-"""Tables that belong to the data folder, and to no user."""
+NOT_EXPORTED = frozenset({"changes", "constants", "leases", "erasures", "prompt_sources"})
+"""Tables that belong to the data folder, or that an import derives."""

@@ -6,6 +6,9 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, func, select
 
 from earmark.errors import Conflict, InvalidInput, NotFound
+from earmark.memory.erasure import contexts
+from earmark.memory.erasure import names as erased_names
+from earmark.memory.erasure.eraser import Eraser
 from earmark.memory.store import speakers, users, voices
 from earmark.memory.store.database import Database
 from earmark.memory.store.paging import paged
@@ -15,6 +18,7 @@ from earmark.memory.types import Page
 from earmark.memory.voices import merging
 from earmark.memory.voices.known import KnownVoices
 from earmark.models.hearing.speakers import Voice
+from earmark.results import Erasure
 
 
 class Speaker(BaseModel):
@@ -33,6 +37,7 @@ class Roster:
     defaults: Defaults
     known: KnownVoices
     reconciler: merging.Reconciler
+    eraser: Eraser
 
     def page(self, user: str, limit: int = 100, cursor: str | None = None) -> Page[Speaker]:
         self.known.settle(user)
@@ -90,21 +95,31 @@ class Roster:
         self.reconciler.reconcile(user, moved)
         return merged
 
-    def delete(self, user: str, label: str) -> None:
+    def delete(self, user: str, label: str, *, preview: bool = False) -> Erasure:
         """Erase a speaker's voice, name and feelings. What they said stays, from nobody known.
 
         The default speaker cannot go, so their memories stay theirs.
         """
         self.known.settle(user)
+        with self.db.read() as conn:
+            speaker = _find(conn, user, label)
+            shown, steps = erased_names.trace(conn, user, speaker)
+        if preview:
+            return shown
         with self.db.write(user) as tx:
-            speaker = _find(tx, user, label)
+            contexts.erase_name_in_blocks(
+                tx, user, speaker, speakers.names(tx, user).given(speaker)
+            )
+            self.eraser.steps.begin(tx, user, steps)
             if speaker == speakers.DEFAULT:
                 voices.forget_voice(tx, user, speaker)
                 speakers.rename(tx, user, speaker, None)
             else:
                 _remove(tx, user, speaker, speakers.UNKNOWN)
         self.known.reassign(user, speaker, None)
-        self.db.scrub()
+        self.eraser.finish(user)
+        shown.erased = True
+        return shown
 
     def _consenting(self, conn: Connection, user: str) -> Profile:
         profile = users.profile(conn, user, self.defaults)

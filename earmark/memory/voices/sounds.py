@@ -6,12 +6,14 @@ from pydantic import BaseModel, Field
 from sqlalchemy import delete, select
 
 from earmark.errors import NotFound
+from earmark.memory.erasure import report
 from earmark.memory.store import users, voices
 from earmark.memory.store.database import Database
 from earmark.memory.store.paging import paged
 from earmark.memory.store.tables.voices import taught_sounds
 from earmark.memory.types import Page
 from earmark.models.arrays import Floats
+from earmark.results import Erasure
 
 
 class TaughtSound(BaseModel):
@@ -45,7 +47,14 @@ class TaughtSounds:
                 cursor,
             )
 
-    def delete(self, user: str, label: str) -> None:
-        with self.db.write(user) as tx:
-            if not tx.execute(delete(taught_sounds).filter_by(user=user, label=label)).rowcount:
+    def delete(self, user: str, label: str, *, preview: bool = False) -> Erasure:
+        with self.db.read() as conn:
+            if not conn.scalar(select(taught_sounds.c.key).filter_by(user=user, label=label)):
                 raise NotFound(f"No sound called {label} has been taught")
+        shown = report.summary({"sound": 1}, texts=[label])
+        if not preview:
+            with self.db.write(user) as tx:
+                tx.execute(delete(taught_sounds).filter_by(user=user, label=label))
+            self.db.scrub()
+            shown.erased = True
+        return shown

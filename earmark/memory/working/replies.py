@@ -1,6 +1,6 @@
 """The record of what each reply was given."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -12,7 +12,7 @@ from earmark.errors import NotFound
 from earmark.memory.evidence.finding import MARK
 from earmark.memory.recall import Recalled
 from earmark.memory.store.paging import paged
-from earmark.memory.store.tables.working import reply_preambles, reply_prompts
+from earmark.memory.store.tables.working import prompt_sources, reply_preambles, reply_prompts
 from earmark.memory.types import Page
 from earmark.memory.working.document import Document
 from earmark.memory.working.messages import Preamble, Prompt, Recollection, compose
@@ -21,6 +21,7 @@ from earmark.models.chat import Message, Tool
 
 # As much of a memory as its line is sure to hold, since long ones are shortened.
 _RECOGNISED_BY = 24
+_ADD = insert(reply_prompts).returning(reply_prompts.c.key)
 
 
 class ReplyRecord(BaseModel):
@@ -82,7 +83,18 @@ def add(
     }
     # When the model fails, the prompt that counts is that of the writer who steps in.
     tx.execute(reply_prompts.delete().filter_by(user=user, id=reply))
-    tx.execute(insert(reply_prompts), row)
+    link(tx, {tx.execute(_ADD, row).scalar_one(): row})
+
+
+def link(tx: Connection, prompts: Mapping[int, Mapping[str, Any]]) -> None:
+    """Record which turns these rows of `reply_prompts`, given by key, were drawn from."""
+    rows = [
+        {"prompt": key, "turn_id": id}
+        for key, row in prompts.items()
+        for id in {row["asking_turn"], *(id for line in row["line_turns"] for id in line)} - {None}
+    ]
+    if rows:
+        tx.execute(insert(prompt_sources), rows)
 
 
 def get(conn: Connection, user: str, reply: str) -> ReplyRecord:

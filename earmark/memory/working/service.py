@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 from earmark import runtime
 from earmark.clock import Clock
 from earmark.errors import Conflict, Unavailable
-from earmark.memory.store import users
+from earmark.memory.store import changes, users
 from earmark.memory.store.database import Database
-from earmark.memory.working import arrivals, edits, erasure, replies
+from earmark.memory.working import arrivals, edits, replies
 from earmark.memory.working.arrivals import Draft
 from earmark.memory.working.document import Block, Document
 from earmark.memory.working.editor import STARTS, Editor
@@ -85,14 +85,14 @@ class EditedContext:
     async def erased_since(self, user: str, seq: int) -> bool:
         def read() -> bool:
             with self._db.read() as conn:
-                return erasure.happened_since(conn, user, seq)
+                return changes.erased_after(conn, user, seq)
 
         return await asyncio.to_thread(read)
 
     async def record(self, user: str, session: str, reply: str, given: Given) -> None:
         def write() -> None:
             with self._db.write(user) as tx:
-                if given.seq is not None and erasure.happened_since(tx, user, given.seq):
+                if given.seq is not None and changes.erased_after(tx, user, given.seq):
                     return
                 users.ensure(tx, user)
                 revision = self._revision_of(tx, given.draft) if given.draft else None
@@ -168,7 +168,7 @@ class EditedContext:
                 return draft.document
             with self._db.write(user) as tx:
                 history = Revisions(tx, user, session)
-                if history.newest() == draft.head.revision and not erasure.happened_since(
+                if history.newest() == draft.head.revision and not changes.erased_after(
                     tx, user, draft.seq
                 ):
                     users.ensure(tx, user)
@@ -216,7 +216,7 @@ class EditedContext:
 
         def commit(head: Document) -> Document:
             with self._db.read() as conn:
-                if erasure.happened_since(conn, user, draft.seq):
+                if changes.erased_after(conn, user, draft.seq):
                     raise Conflict("Something was erased while the model edited its context")
             merged = self._fitted(edits.rebase(edited, seen, head), hurried=False)
             return merged.revised("model", f"edited revision {seen.revision}")

@@ -9,23 +9,25 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request
 from earmark.errors import Conflict, InvalidInput, NotFound
 from earmark.memory import lookup
 from earmark.memory.assemble import MemoryCore
-from earmark.memory.forgetting.topics import Found
 from earmark.memory.left.facts.service import Correction
 from earmark.memory.requests import RecallRequest, checked
 from earmark.memory.store import speakers
-from earmark.memory.types import MAX_K, MAX_PAGE, Memory, Name
+from earmark.memory.types import MAX_K, MAX_PAGE, ExactName, Memory, Name
+from earmark.results import Erasure
 from earmark.server.chat_messages import spoken
 from earmark.server.dependencies import Core
-from earmark.server.mem0 import shapes
+from earmark.server.erasing import Erasing
+from earmark.server.mem0 import deletion, shapes
 from earmark.server.mem0.scope import Scope, scope_of
 from earmark.server.mem0.shapes import Item
 
 router = APIRouter(tags=["mem0"])
 
 MemoryId = Annotated[Name, Path()]
-Id = Annotated[Name | None, Query()]
+Id = Annotated[str | None, Query()]
 
 _MEMORY = "/v1/memories/{id:path}/"
+_NOT_SELECTING = ("org_id", "project_id", "preview", "report")
 _DELETED = shapes.Done(message="Deleted.")
 
 
@@ -82,35 +84,29 @@ async def get_all(
 async def delete_all(
     request: Request,
     memory: Core,
+    asked: Erasing,
     user_id: Id = None,
     agent_id: Id = None,
     app_id: Id = None,
     run_id: Id = None,
     filters: Annotated[str | None, Query(max_length=1000)] = None,
-) -> shapes.Done:
+) -> shapes.Done | Erasure:
     """Erase the user, or with a `run_id` that one conversation."""
     ids = {"user_id": user_id, "agent_id": agent_id, "app_id": app_id, "run_id": run_id}
-    if unknown := request.query_params.keys() - {*ids, "filters", "org_id", "project_id"}:
+    if unknown := request.query_params.keys() - {*ids, "filters", *_NOT_SELECTING}:
         raise InvalidInput(f"Nothing was erased: Earmark cannot select by {min(unknown)}")
-    scope = _scope(request, checked(shapes.Scoped, {**ids, "filters": _literal(filters)}))
-    if scope.session:
-        said = await to_thread(lookup.turn_ids, memory.db, scope.user, scope.session)
-        topic = await to_thread(memory.recaller.query, scope.user, RecallRequest(query="-"))
-        await memory.topics.erase(topic, Found(), whole_turns=said)
-    elif scope.by_agent:
-        raise InvalidInput(
-            "Nothing was erased: a user has one memory, whichever agent or app was told. "
-            "Name the user_id alone, or with a run_id."
-        )
-    else:
-        await memory.profiles.erase(scope.user)
-    return _DELETED
+    conditions = _literal(filters)
+    scope = _scope(request, checked(shapes.Scoped, {**ids, "filters": conditions}))
+    done = await deletion.delete_all(memory, scope, [ids, conditions], asked.preview)
+    return asked.answer(done, _DELETED)
 
 
 @router.delete("/v2/entities/user/{id:path}/")
-async def delete_user(request: Request, id: MemoryId, memory: Core) -> shapes.Done:
-    await memory.profiles.erase(_scope(request, shapes.Scoped(user_id=id)).user)
-    return _DELETED
+async def delete_user(
+    request: Request, id: Annotated[ExactName, Path()], memory: Core, asked: Erasing
+) -> shapes.Done | Erasure:
+    user = _scope(request, shapes.Scoped(user_id=id)).user
+    return asked.answer(await memory.eraser.user(user, preview=asked.preview), _DELETED)
 
 
 @router.get(f"{_MEMORY}history/")
@@ -146,11 +142,12 @@ async def update(request: Request, id: MemoryId, body: shapes.Update, memory: Co
 
 
 @router.delete(_MEMORY)
-async def delete(request: Request, id: MemoryId, memory: Core) -> shapes.Done:
-    """Erase a fact or an episode, with the words it came from and those that quote it."""
+async def delete(
+    request: Request, id: MemoryId, memory: Core, asked: Erasing
+) -> shapes.Done | Erasure:
+    """Erase a fact or an episode, with all that rests on it."""
     user, _ = await _find(request, memory, id)
-    await memory.facts.erase(user, id)
-    return _DELETED
+    return asked.answer(await memory.eraser.memory(user, id, preview=asked.preview), _DELETED)
 
 
 def _scope(request: Request, body: shapes.Scoped) -> Scope:

@@ -9,7 +9,7 @@ from earmark.errors import InvalidInput
 from earmark.memory.requests import checked, checked_user
 from earmark.memory.types import Name
 
-_ANY = "*"
+ANY = "*"
 _IDS = ("user_id", "agent_id", "app_id", "run_id")
 
 
@@ -67,9 +67,9 @@ def _alternatives(filters: object) -> list[dict[str, str]]:
                 result = _both(result, part)
         elif name not in _IDS:
             raise InvalidInput(f"filters: Earmark filters only by {', '.join(_IDS)}, AND and OR")
-        elif value == _ANY and name == "user_id":
+        elif value == ANY and name == "user_id":
             raise InvalidInput("filters: Earmark reads one user_id at a time")
-        elif value != _ANY:
+        elif value != ANY:
             result = _both(result, [checked(Ids, {name: value}).model_dump(exclude_none=True)])
     return result
 

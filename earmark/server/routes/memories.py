@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Path, Response
 
 from earmark.memory.left.facts.history import Version
 from earmark.memory.left.facts.service import Correction, Which
 from earmark.memory.types import Memory, Name, Page
+from earmark.results import Erasure
 from earmark.server.dependencies import Core, Cursor, Limit, User
+from earmark.server.erasing import Erasing
 
 router = APIRouter(tags=["memories"])
 
@@ -42,7 +44,14 @@ async def correct_memory(user: User, id: MemoryId, body: Correction, memory: Cor
     return await memory.facts.correct(user, id, body)
 
 
-@router.delete("/memories/{id:path}", status_code=204)
-async def erase_memory(user: User, id: MemoryId, memory: Core) -> None:
-    """Erase a fact or an episode, with the words it came from and those that quote it."""
-    await memory.facts.erase(user, id)
+@router.delete(
+    "/memories/{id:path}",
+    response_model=Erasure,
+    responses={204: {"description": "With neither `preview` nor `report`."}},
+)
+async def erase_memory(
+    user: User, id: MemoryId, memory: Core, asked: Erasing
+) -> Erasure | Response:
+    """Erase a fact or an episode, with all that rests on it."""
+    done = await memory.eraser.memory(user, id, preview=asked.preview)
+    return asked.answer(done, Response(status_code=204))

@@ -6,7 +6,9 @@ from fastapi import APIRouter, Query
 
 from earmark.memory.consent import Consent
 from earmark.memory.types import Briefing, Feeling, Moment, Page, PersonaNode
+from earmark.results import Erasure
 from earmark.server.dependencies import Core, Cursor, Limit, User
+from earmark.server.erasing import Erasing
 
 router = APIRouter(tags=["persona"])
 
@@ -51,6 +53,9 @@ async def get_consent(user: User, memory: Core) -> Consent:
 
 
 @router.put("/consent")
-async def change_consent(user: User, body: Consent, memory: Core) -> Consent:
+async def change_consent(
+    user: User, body: Consent, memory: Core, asked: Erasing
+) -> Consent | Erasure:
     """A field left out stays as it is. Withdrawing consent erases what it allowed."""
-    return await memory.consents.change(user, body)
+    done = await memory.consents.change(user, body, preview=asked.preview)
+    return asked.answer(done, await memory.consents.get(user))

@@ -1,15 +1,17 @@
 """A user's settings, and the user as a whole."""
 
 import asyncio
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, Field
 
-from earmark.errors import Conflict
 from earmark.memory.profiles import UserSettings
 from earmark.memory.requests import RecallRequest
-from earmark.memory.types import Text
+from earmark.memory.types import ExactName, Text
+from earmark.results import Erasure, Imported
 from earmark.server.dependencies import Core, User
+from earmark.server.erasing import Erasing
 
 router = APIRouter(tags=["user"])
 
@@ -19,21 +21,9 @@ class Erased(BaseModel):
     erased: bool = True
 
 
-class Imported(BaseModel):
-    id: str
-    turns: int
-    facts: int
-
-
 class Forget(BaseModel, extra="forbid"):
     about: Text = Field(description="A topic, or a memory's id.")
     confirm: str | None = Field(default=None, description="From the answer without it.")
-
-
-class Forgotten(BaseModel):
-    texts: list[str]
-    confirm: str
-    erased: bool
 
 
 _DOCUMENT = {"content": {"application/json": {"schema": {"type": "object"}}}}
@@ -56,28 +46,28 @@ async def export_user(user: User, memory: Core) -> Response:
     return Response(await memory.transfer.export(user), 200, headers, "application/json")
 
 
-@router.post("/import", openapi_extra={"requestBody": {"required": True, **_DOCUMENT}})
+@router.post(
+    "/import",
+    openapi_extra={"requestBody": {"required": True, **_DOCUMENT}},
+    response_model_exclude_defaults=True,
+)
 async def import_user(user: User, request: Request, memory: Core) -> Imported:
-    """Restore an export, of any user, into this one. Refused if this one has data."""
-    counts = await memory.transfer.restore(user, await request.body())
-    return Imported(id=user, turns=counts["turns"], facts=counts["facts"])
+    """Restore an export, of any user, into one who has no data. It never widens their consent."""
+    return await memory.transfer.restore(user, await request.body())
 
 
 @router.post("/forget")
-async def forget(user: User, body: Forget, memory: Core) -> Forgotten:
+async def forget(user: User, body: Forget, memory: Core, asked: Erasing) -> Erasure:
     """Show what memory holds on a topic. Sent again with the answer's `confirm`, erase it."""
     topic = await asyncio.to_thread(memory.recaller.query, user, RecallRequest(query=body.about))
-    found = await memory.topics.find_for_owner(topic)
-    if body.confirm not in (None, found.digest):
-        raise Conflict("Nothing was erased: `confirm` does not match what memory holds on that now")
-    erasing = bool(body.confirm and found.texts)
-    if erasing:
-        await memory.topics.erase(topic, found)
-    return Forgotten(texts=found.texts, confirm=found.digest, erased=erasing)
+    chosen = await memory.topics.find_for_owner(topic)
+    preview = asked.preview or body.confirm is None
+    return await memory.eraser.erase(user, chosen, preview=preview, confirm=body.confirm)
 
 
 @router.delete("")
-async def erase_user(user: User, memory: Core) -> Erased:
-    """Erase everything about this user."""
-    await memory.profiles.erase(user)
-    return Erased(id=user)
+async def erase_user(
+    user: Annotated[ExactName, Path()], memory: Core, asked: Erasing
+) -> Erased | Erasure:
+    """Erase everything about the user with exactly this id."""
+    return asked.answer(await memory.eraser.user(user, preview=asked.preview), Erased(id=user))

@@ -10,7 +10,9 @@ from earmark import runtime
 from earmark.memory.types import Name, Page
 from earmark.memory.voices.roster import Speaker
 from earmark.memory.voices.sounds import TaughtSound
+from earmark.results import Erasure
 from earmark.server.dependencies import Audio, Core, Cursor, Limit, User, Wait
+from earmark.server.erasing import Erasing
 from earmark.server.routes.users import Erased
 from earmark.server.uploads import FILE_BODY, uploaded_files
 
@@ -74,10 +76,14 @@ async def _read_their_turns(memory: Core, user: str, wait: bool) -> None:
 
 
 @router.delete("/speakers/{speaker:path}")
-async def delete_speaker(user: User, speaker: SpeakerLabel, memory: Core) -> Erased:
+async def delete_speaker(
+    user: User, speaker: SpeakerLabel, memory: Core, asked: Erasing
+) -> Erased | Erasure:
     """Erase a speaker's voiceprint, name and feelings. Their words stay, as `unknown`'s."""
-    await runtime.WRITES.run(user, memory.roster.delete, user, speaker)
-    return Erased(id=speaker)
+    done = await runtime.WRITES.run(
+        user, memory.roster.delete, user, speaker, preview=asked.preview
+    )
+    return asked.answer(done, Erased(id=speaker))
 
 
 @router.get("/sounds")
@@ -98,7 +104,9 @@ async def teach_sound(
 
 
 @router.delete("/sounds/{label:path}")
-async def delete_sound(user: User, label: Annotated[Name, Path()], memory: Core) -> Erased:
+async def delete_sound(
+    user: User, label: Annotated[Name, Path()], memory: Core, asked: Erasing
+) -> Erased | Erasure:
     """Stop listening for a taught sound. Turns keep the tags they have."""
-    await runtime.WRITES.run(user, memory.sounds.delete, user, label)
-    return Erased(id=label)
+    done = await runtime.WRITES.run(user, memory.sounds.delete, user, label, preview=asked.preview)
+    return asked.answer(done, Erased(id=label))

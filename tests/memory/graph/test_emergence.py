@@ -136,7 +136,7 @@ async def test_a_models_name_routes_and_goes_with_an_erasure(judged_by):
         assert [schema.name for schema in await converse(core, "talk")] == ["Race preparation"]
         assert "Sam" in route(core, "how is my race preparation going")
         facts = (await core.facts.page("u", "all", 100, None)).items
-        await core.facts.erase("u", next(fact.id for fact in facts if "Berlin" in fact.text))
+        await core.eraser.memory("u", next(fact.id for fact in facts if "Berlin" in fact.text))
         (schema,) = emerged(core)
         assert schema.name != "Race preparation"
         assert "berlin" not in schema.model_dump_json().lower()

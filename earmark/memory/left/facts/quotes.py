@@ -31,15 +31,18 @@ _CONNECTIVES = {
 }
 
 
+def sentence_spans(text: str) -> Iterator[Span]:
+    for match in _SENTENCE.finditer(text):
+        if said := match.group().strip():
+            start = match.start() + match.group().index(said)
+            yield start, start + len(said)
+
+
 def sentences(text: str) -> Iterator[tuple[Span, set[str]]]:
     """Each sentence's place, and its words in the forms that claims hold."""
-    for match in _SENTENCE.finditer(text):
-        if pieces := split_words(match.group()):
-            span = (match.start() + pieces[0].start, match.start() + pieces[-1].end)
-            yield (
-                span,
-                {key for piece in pieces for key in (piece.text.lower(), key_of(piece.text))},
-            )
+    for span in sentence_spans(text):
+        pieces = split_words(text[slice(*span)])
+        yield span, {key for piece in pieces for key in (piece.text.lower(), key_of(piece.text))}
 
 
 def gist(claim: Claim) -> frozenset[str]:
@@ -52,13 +55,9 @@ def restating(text: str, words: frozenset[str]) -> list[Span]:
     return [span for span, held in sentences(text) if words and words <= held]
 
 
-def touching(text: str, words: frozenset[str]) -> list[Span]:
-    """The sentences that hold any of `words`."""
-    return [span for span, held in sentences(text) if words & held]
-
-
-def occurrences(text: str, words: frozenset[str]) -> list[Span]:
-    return [(p.start, p.end) for p in split_words(text) if words & {p.text.lower(), key_of(p.text)}]
+def occurrences(text: str, words: frozenset[str], but: set[str]) -> list[Span]:
+    forms = ((p, {p.text.lower(), key_of(p.text)} - but) for p in split_words(text))
+    return [(piece.start, piece.end) for piece, held in forms if words & held]
 
 
 def verbatim(text: str, quote: str) -> list[Span]:
@@ -91,7 +90,11 @@ def blank(text: str, spans: Iterable[Span]) -> str:
     found = cuts(text, spans)
     for start, end in reversed(found):
         text = text[:start] + MARKER + text[end:]
-    return MARKER if found and set(re.findall(r"\w+", text.lower())) <= _CONNECTIVES else text
+    return MARKER if found and not has_substance(text) else text
+
+
+def has_substance(text: str) -> bool:
+    return not set(re.findall(r"\w+", text.lower())) <= _CONNECTIVES
 
 
 def after_blanking(kept: Iterable[Span], removed: list[Span]) -> list[Span]:

@@ -1,21 +1,21 @@
-"""What a user can do with their facts: list, trace, correct and erase them."""
+"""What a user can do with their facts: list, trace and correct them."""
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
+from earmark import runtime
 from earmark.clock import Clock
 from earmark.errors import Conflict, InvalidInput, NotFound
 from earmark.language.dates import event_date
 from earmark.language.dates.expressions import guess_tense
 from earmark.language.writing import dated
-from earmark.memory.left.facts import erasure, history
+from earmark.memory.left.facts import history
 from earmark.memory.left.facts.claims import ClaimReader
-from earmark.memory.left.facts.erasure import ErasureListener
 from earmark.memory.left.facts.history import Version
 from earmark.memory.left.facts.statements import Statement
 from earmark.memory.query import Search
@@ -39,11 +39,10 @@ class Facts:
     clock: Clock
     search: Search
     claims: ClaimReader
-    label: Callable[[Connection, str, dict[int, Memory]], None] | None = None
+    label: Callable[[Connection, str, dict[int, Memory]], None]
     """Fills in the entities and schemas of a user's facts, given by key."""
-    on_erased: list[ErasureListener] = field(default_factory=list)
-    on_corrected: list[Callable[[Connection, StoredFact], None]] = field(default_factory=list)
-    """Called with the reworded fact, inside the transaction."""
+    consequences: Callable[[StoredFact, StoredFact], Callable[[Connection], None]]
+    """Given a fact before and after a correction, prepares the writes that follow from it."""
 
     async def page(self, user: str, status: Which, limit: int, cursor: str | None) -> Page[Memory]:
         def read() -> Page[Memory]:
@@ -85,17 +84,12 @@ class Facts:
         return Page(items=versions[:limit], next=following)
 
     async def correct(self, user: str, id: str, correction: Correction) -> Memory:
-        await asyncio.to_thread(self._correct, user, id, correction.text)
+        await runtime.WRITES.run(user, self._correct, user, id, correction.text)
         return await self.get(user, id)
-
-    async def erase(self, user: str, id: str) -> None:
-        """Erase a fact, or an episode with the facts that came from it."""
-        await asyncio.to_thread(self._erase, user, id)
 
     def _show(self, conn: Connection, user: str, stored: list[StoredFact]) -> list[Memory]:
         memories = facts.memories(conn, stored, speakers.names(conn, user))
-        if self.label:
-            self.label(conn, user, memories)
+        self.label(conn, user, memories)
         return list(memories.values())
 
     def _correct(self, user: str, id: str, text: str) -> None:
@@ -110,17 +104,11 @@ class Facts:
             day = before.event_date
         statement = Statement(text, [], day)
         claim = self.claims.read(statement, today)
+        follow = self.consequences(before, replace(before, text=text, event_date=day))
         with self.db.write(user) as tx:
             fact = _find(tx, user, id)
             history.correct(tx, fact, statement, claim, self.clock())
-            for listener in self.on_corrected:
-                listener(tx, replace(fact, text=text, event_date=day))
-        self.search.catch_up(user)
-
-    def _erase(self, user: str, id: str) -> None:
-        with self.db.write(user) as tx:
-            erasure.erase(tx, user, id, self.on_erased)
-        self.db.scrub()
+            follow(tx)
         self.search.catch_up(user)
 
 

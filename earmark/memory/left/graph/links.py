@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlalchemy import (
     Boolean,
-    ColumnElement,
     Connection,
     bindparam,
     delete,
@@ -17,11 +16,10 @@ from sqlalchemy import (
     update,
 )
 
-from earmark.memory.left.facts.erasure import Erased
 from earmark.memory.left.graph.mentions import Mention
 from earmark.memory.left.graph.presets import PRESETS
-from earmark.memory.store import changes, turns
-from earmark.memory.store.tables.base import among
+from earmark.memory.store import changes
+from earmark.memory.store.tables.base import among, in_chunks
 from earmark.memory.store.tables.graph import entities, links, schema_members, schemas
 
 PRESET, EMERGED, REJECTED = "preset", "emerged", "rejected"
@@ -82,21 +80,18 @@ def replace(tx: Connection, user: str, turn: int, memories: Sequence[Linked]) ->
         changes.record(tx, user, changes.FACT, facts)
 
 
-def forget(tx: Connection, erased: Erased) -> None:
-    """Leave no entity, alias or schema name that only the erased words supported."""
-    touched = _unlink(tx, links.c.fact.in_(erased.facts))
-    for turn in turns.by_keys(tx, erased.turns).values():
-        of_episode = (links.c.turn == turn.key) & links.c.fact.is_(None)
-        rows = tx.execute(select(links.c.key, links.c.text).where(of_episode))
-        left = turn.text.casefold()
-        gone = [key for key, text in rows if not (text and text.casefold() in left)]
-        touched |= _unlink(tx, links.c.key.in_(gone))
-        tx.execute(update(links).where(of_episode).values(role=None, speaker=None))
-    # A name that a language model gave may come from any memory of a member.
-    holding = select(schema_members.c.schema).where(schema_members.c.entity.in_(touched))
-    if tx.execute(update(schemas).where(schemas.c.key.in_(holding)).values(name=None)).rowcount:
-        changes.record(tx, erased.user, SCHEMA_CHANGED, [0])
-    _prune(tx, erased.user, touched)
+def remove(tx: Connection, user: str, keys: Collection[int]) -> None:
+    """Leave no entity, alias or schema name that only these links supported."""
+    for some in in_chunks(keys):
+        unlink = _UNLINK.where(links.c.key.in_(some)).returning(links.c.turn, links.c.fact)
+        gone = tx.execute(unlink).all()
+        changes.record(tx, user, changes.TURN, {link.turn for link in gone if not link.fact})
+        touched = {link.entity for link in gone if link.entity}
+        # A name that a language model gave may come from any memory of a member.
+        holding = select(schema_members.c.schema).where(schema_members.c.entity.in_(touched))
+        if tx.execute(update(schemas).where(schemas.c.key.in_(holding)).values(name=None)).rowcount:
+            changes.record(tx, user, SCHEMA_CHANGED, [0])
+        _prune(tx, user, touched)
 
 
 def add_schema(
@@ -118,10 +113,6 @@ def _columns(mention: Mention, entity: int) -> dict[str, Any]:
     if mention.form == "name" and mention.role:
         columns |= {"role": mention.role.term, "speaker": mention.role.speaker}
     return columns
-
-
-def _unlink(tx: Connection, which: ColumnElement[bool]) -> set[int]:
-    return {entity for entity in tx.scalars(_UNLINK.where(which)) if entity}
 
 
 def _prune(tx: Connection, user: str, suspects: Collection[int]) -> None:

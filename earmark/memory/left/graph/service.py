@@ -1,6 +1,6 @@
 """The graph as the rest of memory uses it. Blocking, and safe to call from any thread."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from heapq import nlargest
@@ -90,6 +90,11 @@ class EntityGraph:
         """The entities that are one person with this one, itself included."""
         with self.reading(user) as graph:
             return graph.identities.same(key)
+
+    def sameness(self, user: str) -> Callable[[int], frozenset[int]]:
+        """`same`, for many entities at one moment."""
+        with self.reading(user) as graph:
+            return graph.identities.same
 
     def aliases(self, query: Query) -> list[Alias]:
         """The spellings and roles of the people whom the query mentions."""

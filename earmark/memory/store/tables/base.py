@@ -1,7 +1,9 @@
 """What every table is built from."""
 
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from sqlalchemy import (
     BigInteger,
@@ -29,6 +31,9 @@ metadata = MetaData(
 
 Key = BigInteger().with_variant(Integer, "sqlite")
 
+Value = TypeVar("Value")
+
+_IN_A_STATEMENT = 500
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -49,6 +54,21 @@ class Instant(TypeDecorator[datetime]):
 def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
     """For a statement that is built once, since building one costs more than running it."""
     return column.in_(bindparam(parameter, expanding=True))
+
+
+def in_chunks(values: Iterable[Value], size: int = _IN_A_STATEMENT) -> Iterator[list[Value]]:
+    """A statement takes only so many parameters."""
+    rest = iter(values)
+    while chunk := list(islice(rest, size)):
+        yield chunk
+
+
+def newer(table: Table, user: str, key: int | None) -> ColumnElement[bool]:
+    """The user's rows, or with a `key` those that were added after it."""
+    if key is None:
+        return table.c.user == user
+    # Adding "" keeps SQLite from reading all the user's rows through the index on `user`.
+    return (table.c.key > key) & (table.c.user + "" == user)
 
 
 def user_table(name: str, *items: SchemaItem) -> Table:

@@ -101,3 +101,6 @@ jobs = user_table(
     Column("audio", LargeBinary),
     Index(None, "user", "key"),
 )
+
+# What is left to do of erasures that have begun. A step may quote what it erases, and goes with it.
+erasures = user_table("erasures", Column("step", Text, nullable=False), Index(None, "user", "key"))

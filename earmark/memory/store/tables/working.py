@@ -1,8 +1,19 @@
 """Working contexts: their blocks, their revisions, and what each reply was given."""
 
-from sqlalchemy import JSON, Boolean, Column, Float, Index, Integer, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
-from earmark.memory.store.tables.base import Instant, reference, user_table
+from earmark.memory.store.tables.base import Instant, Key, metadata, reference, user_table
 
 # Written once and shared by every revision that holds it. Only erasure changes one.
 context_blocks = user_table(
@@ -68,4 +79,13 @@ reply_prompts = user_table(
     Column("line_turns", JSON, nullable=False),
     UniqueConstraint("user", "id"),
     Index(None, "user", "session", "key"),
+)
+
+# A prompt's `asking_turn` and `line_turns` again, to lead erasure from a turn to its prompts.
+prompt_sources = Table(
+    "prompt_sources",
+    metadata,
+    Column("prompt", Key, ForeignKey("reply_prompts.key", ondelete="CASCADE"), primary_key=True),
+    Column("turn_id", Text, primary_key=True, index=True),
+    sqlite_with_rowid=False,
 )
