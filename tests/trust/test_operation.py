@@ -9,7 +9,9 @@ import pytest
 
 from earmark import runtime
 from earmark.errors import Unavailable
-from earmark.memory import health
+from earmark.memory import MemoryBank, health
+from earmark.memory.assemble import open_core
+from earmark.memory.left.search.follower import Follower
 from earmark.memory.store import jobs
 from earmark.memory.store.index.remote import connect
 from earmark.memory.types import MAX_TEXT, MAX_TURNS
@@ -163,6 +165,29 @@ async def test_the_largest_batch_is_answered_before_it_is_indexed(server, monkey
             assert (await socket.reply(output_modalities=["text"])).startswith("Sorry")
     finally:
         closing.set()
+
+
+async def test_an_unindexed_batch_holds_up_neither_closing_nor_the_next_start(
+    settings, text_models, monkeypatch
+):
+    begun, go, finished = threading.Event(), threading.Event(), []
+
+    def stuck(follower, user):
+        begun.set()
+        go.wait(PATIENCE_S)
+        finished.append(user)
+        raise Unavailable("The test is over")
+
+    monkeypatch.setattr(Follower, "_step", stuck)
+    try:
+        async with open_core(settings, text_models) as core:
+            await MemoryBank(core).remember_many("ana", [{"text": "Hi. " * 4000}] * 10)
+            assert await asyncio.to_thread(begun.wait, PATIENCE_S)
+        async with open_core(settings, text_models) as core:
+            assert (await core.health.check()).pending == 10
+        assert finished == []
+    finally:
+        go.set()
 
 
 @pytest.mark.parametrize(

@@ -54,8 +54,8 @@ class Worker:
     def wake(self, user: str, *, index_first: bool = False) -> None:
         """Call after committing a job for this user.
 
-        Pass `index_first` after a large batch. A step that searches waits for the index, and would
-        hold up the thread that all users' steps share.
+        Pass `index_first` if the index may be far behind. A step that searches waits for it, and
+        would hold up the thread that all users' steps share.
         """
         if index_first:
             self._unindexed.add(user)
@@ -67,7 +67,7 @@ class Worker:
     async def resume(self) -> None:
         """Pick up work that an earlier process left, or that is due for another try."""
         for user in await asyncio.to_thread(self._waiting):
-            self.wake(user)
+            self.wake(user, index_first=True)
 
     async def adopt(self) -> None:
         """Take on what other servers have left alone since the last call, as far as there is room.
@@ -167,6 +167,8 @@ class Worker:
         finally:
             self._running.pop(user, None)
             self._announce()
+            if self._stopped:
+                indexing.cancel()
             await indexing
 
     async def _run(self, job: Job) -> bool:

@@ -22,6 +22,8 @@ from earmark.models.embedder import Embedder
 log = logging.getLogger(__name__)
 
 _BATCH = 32
+# Closing waits for the batch in progress, so one of long turns is cut down.
+_BATCH_CHARACTERS = 50_000
 _POINT = {changes.TURN: episode_point, changes.FACT: fact_point}
 
 
@@ -30,6 +32,10 @@ Lender = Callable[[Collection[int], str], Mapping[int, Embedded]]
 
 def points_of(batch: Sequence[Change]) -> set[int]:
     return {_POINT[change.kind](change.key) for change in batch if change.kind in _POINT}
+
+
+def _characters(sources: Sequence[Source]) -> int:
+    return sum(len((source.fact or source.turn).text) for source in sources)
 
 
 def is_ahead(db: Database, cursors: Mapping[int, int]) -> bool:
@@ -101,11 +107,15 @@ class Follower:
             log.warning("Rebuilding the search index: the database is older than it")
             self._index.empty()
 
-    def catch_up_all(self) -> None:
+    def catch_up_all(self, *, but_queued: bool = False) -> None:
+        """With `but_queued`, users who have background work are left for the worker to index."""
         with self._index.reading() as (catalog, _):
             cursors = catalog.cursors()
         with self._db.read() as conn:
-            living = {digest(user): user for user in conn.scalars(select(core.users.c.id))}
+            wanted = select(core.users.c.id)
+            if but_queued:
+                wanted = wanted.where(core.users.c.id.not_in(select(core.jobs.c.user)))
+            living = {digest(user): user for user in conn.scalars(wanted)}
             latest = changes.latest_of(conn, living)
         behind = [living[owner] for owner, seq in latest.items() if cursors.get(owner, 0) < seq]
         for number, user in enumerate(behind, 1):
@@ -139,6 +149,9 @@ class Follower:
             seq = start.seq if start and start.language == profile.language else 0
             batch = changes.since(conn, seq, user=user, limit=_BATCH)
             sources = self._sources(conn, user, batch)
+            while len(batch) > 1 and _characters(sources) > _BATCH_CHARACTERS:
+                batch = batch[: len(batch) // 2]
+                sources = self._sources(conn, user, batch)
         # Rows from before an erasure are gone from the record, so its place in the batch is moot.
         erased = any(change.kind == changes.USER_ERASED for change in batch)
         if erased or (start and start.language != profile.language):

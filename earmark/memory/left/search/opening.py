@@ -47,7 +47,8 @@ def open_search(
         follower.check()
         search.keep_up()
         if not db.shared:
-            follower.catch_up_all()
+            # A large batch that was left unindexed must not hold up the start for everyone.
+            follower.catch_up_all(but_queued=True)
         if mirror:
             mirror.send_all()
         on_failure.pop_all()
