@@ -32,7 +32,9 @@ async def test_what_is_spoken_is_remembered_answered_and_erased(chromium, real_s
 
     await open_view(page, "Memories")
     await press(memory(page, "Lisbon"), "Erase")
+    await expect(page.get_by_role("list", name="What goes")).to_contain_text("Lisbon")
     await confirm(page, "Erase")
+    await expect(page.locator("#toasts")).to_contain_text("Erased 1 fact")
     # This holds for the views that are out of sight too.
     await expect(page.locator("#workspace")).not_to_contain_text("Lisbon")
     await expect(page.locator("#turns")).not_to_contain_text("Lisbon")

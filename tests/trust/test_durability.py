@@ -26,6 +26,7 @@ def test_kill_9_under_write_load_loses_and_doubles_nothing(text_models):
     bench = earmark("bench", "crash", "--kills", 2)
     assert bench.returncode == 0, bench.stdout + bench.stderr
     counts = dict(map(str.strip, line.rsplit(maxsplit=1)) for line in bench.stdout.splitlines())
+    assert counts["Kills during or just after an erasure"] == "1"
     assert int(counts["Turns acknowledged"]) > 0
     assert counts["Acknowledged turns lost"] == counts["Turns doubled"] == "0"
 

@@ -40,8 +40,11 @@ async def forget_aloud(server, settings):
         assert "erased" in await chat(socket, "Yes, go ahead.")
         assert files_holding(settings.data, "psoria") == []
         await chat(socket, "What is my dog called?")
+        await chat(socket, "My PIN is 558193.")
+        assert "Shall I" in await chat(socket, "Oh, forget that")
+        assert "erased" in await chat(socket, "Yes.")
     await server.post(f"sessions/{socket.session['id']}/close")
-    assert files_holding(settings.data, "psoria") == []
+    assert files_holding(settings.data, "psoria", "558193") == []
     assert "Rex" in await facts(server)
 
 
@@ -84,6 +87,20 @@ async def test_what_was_just_said(server, settings):
     await server.post(f"sessions/{socket.session['id']}/close")
     assert files_holding(settings.data, "4815162342") == []
     assert "Rex" in await facts(server)
+
+
+async def test_what_the_same_turn_said_and_then_what_is_related(server, settings):
+    await server.remember("I keep my safe's code in the blue tin.")
+    async with server.socket() as socket:
+        await chat(socket, "My dog is called Rex.")
+        offer = await chat(socket, "My safe's code is 4815162342. No, don't remember that.")
+        assert ("4815162342" in offer, "Rex" in offer) == (True, False)
+        assert "not a plain yes" in await chat(socket, "Yes, but only the number")
+        await chat(socket, "Delete that.")
+        assert "blue tin" in await chat(socket, "Yes.")
+        assert "kept" in await chat(socket, "No.")
+    assert files_holding(settings.data, "4815162342") == []
+    assert "blue tin" in await facts(server)
 
 
 async def test_another_speakers_words_stay(server):

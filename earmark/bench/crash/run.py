@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from earmark.bench.crash import eraser
+from earmark.bench.crash.eraser import Erasure
 from earmark.bench.crash.victim import started
 from earmark.bench.crash.writer import Writer, client
 from earmark.clients.progress import meter
@@ -21,6 +23,7 @@ _WRITERS = 4
 _MOST_TURNS_IN_A_LIFE = 10
 _JITTER_S = 0.03
 _EVERY_NTH_KILL_AT_START = 10
+_EVERY_NTH_KILL_IN_ERASURE = 5
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,13 @@ def run(settings: Settings, kills: int, seed: int) -> Outcome:
             settings.model_copy(update={"data": Path(folder) / name, **local})
             for name in ("killed", "spared")
         )
-        start_s = 0.0
+        start_s, erasures = 0.0, Counter[str]()
         for number in range(1, kills + 1):
             progress("killing", number / kills)
-            if number % _EVERY_NTH_KILL_AT_START:
+            if number % _EVERY_NTH_KILL_IN_ERASURE == 2:
+                erasure = Erasure.numbered(number, chance)
+                erasures.update(_kill_during(erasure, killed, models, writers, chance))
+            elif number % _EVERY_NTH_KILL_AT_START:
                 start_s = _kill_under_load(killed, models, writers, chance)
             else:
                 with started(killed, models):
@@ -71,7 +77,31 @@ def run(settings: Settings, kills: int, seed: int) -> Outcome:
                 progress("repeating without kills", len(expected) / len(writers))
                 _send_all(server.url, writer)
                 expected.append(_state(server.url, writer))
-    return compare(kills, writers, after, expected)
+    outcome = compare(kills, writers, after, expected)
+    outcome.load.update({name: erasures[name] for name in eraser.LOAD})
+    outcome.faults.update({name: erasures[name] for name in eraser.FAULTS})
+    return outcome
+
+
+def _kill_during(
+    erasure: Erasure,
+    settings: Settings,
+    models: TextModels,
+    writers: list[Writer],
+    chance: random.Random,
+) -> Counter[str]:
+    with ThreadPoolExecutor(len(writers) + 1) as pool, started(settings, models) as server:
+        server.wait_until_ready()
+        erasure.tell(server.url)
+        writing = [pool.submit(writer.write_until_killed, server.url) for writer in writers]
+        erasing = pool.submit(erasure.erase_until_killed, server.url)
+        erasure.wait_until_under_way(settings.data, erasing, chance)
+    for ended in (*writing, erasing):
+        ended.result()
+    erasure.note_kill(settings.data)
+    with started(settings, models) as server:
+        server.wait_until_ready()
+        return erasure.check(server.url, settings.data)
 
 
 def _kill_under_load(

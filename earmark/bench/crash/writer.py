@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import httpx
 
-from earmark.errors import Unavailable
+from earmark.errors import Conflict, Unavailable
 
 Turn = dict[str, str]
 
@@ -55,9 +55,7 @@ class Writer:
         self.in_doubt = []
 
     def _turn(self, number: int) -> Turn:
-        name = "".join(
-            self.chance.choice("bdfgklmnprstvz") + self.chance.choice("aeiou") for _ in range(4)
-        )
+        name = made_up_name(self.chance)
         role = "assistant" if number % 2 else "user"
         sentence = self.chance.choice(_SENTENCES) if role == "user" else _REPLY
         text = sentence.format(name=name.title(), thing=self.chance.choice(_THINGS))
@@ -68,6 +66,10 @@ class Writer:
             "session": f"talk-{number // _TURNS_IN_A_CONVERSATION}",
             "at": (_START + timedelta(minutes=number)).isoformat(),
         }
+
+
+def made_up_name(chance: random.Random) -> str:
+    return "".join(chance.choice("bdfgklmnprstvz") + chance.choice("aeiou") for _ in range(4))
 
 
 def client(url: str, user: str) -> httpx.Client:
@@ -82,5 +84,7 @@ def client(url: str, user: str) -> httpx.Client:
 
 
 def _require_success(response: httpx.Response) -> None:
+    if response.status_code == httpx.codes.CONFLICT:
+        raise Conflict(response.read().decode())
     if response.is_error:
         raise Unavailable(f"The server answered {response.status_code}: {response.read().decode()}")

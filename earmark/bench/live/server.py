@@ -44,20 +44,26 @@ async def served(settings: Settings, memories: int) -> AsyncIterator[Server]:
     with TemporaryDirectory(prefix="earmark-bench-") as folder:
         if memories:
             await _fill(settings.model_copy(update={"data": Path(folder)}), memories)
-        started = perf_counter()
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "earmark", "serve", "--port", "0", "--data", folder),
-            stdout=asyncio.subprocess.PIPE,
-            env={**os.environ, "EARMARK_HOST": "127.0.0.1"},
-        )
-        try:
-            url = await _address(process)
-            endpoint = Endpoint(url, revealed(settings.api_key))
-            yield Server(endpoint, process.pid, perf_counter() - started)
-        finally:
-            if process.returncode is None:
-                process.terminate()
-            await process.wait()
+        async with served_from(settings, Path(folder)) as server:
+            yield server
+
+
+@asynccontextmanager
+async def served_from(settings: Settings, data: Path) -> AsyncIterator[Server]:
+    started = perf_counter()
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "earmark", "serve", "--port", "0", "--data", data),
+        stdout=asyncio.subprocess.PIPE,
+        env={**os.environ, "EARMARK_HOST": "127.0.0.1"},
+    )
+    try:
+        url = await _address(process)
+        endpoint = Endpoint(url, revealed(settings.api_key))
+        yield Server(endpoint, process.pid, perf_counter() - started)
+    finally:
+        if process.returncode is None:
+            process.terminate()
+        await process.wait()
 
 
 async def _address(process: asyncio.subprocess.Process) -> str:

@@ -1,1 +1,1 @@
-"""What one spoken exchange costs the record and the index."""
+"""What one spoken exchange costs the record and the index, and what erasure costs."""

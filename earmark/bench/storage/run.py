@@ -34,7 +34,7 @@ _REPLY = "That sounds like quite a day, and I will keep it in mind. How did it g
 Times = dict[str, list[float]]
 
 
-class _NoCorrection:
+class NoCorrection:
     async def transcribe(self, audio: bytes, profile: Profile) -> str:
         return ""
 
@@ -56,13 +56,13 @@ async def _measure(
         data = Path(folder)
         changed = {"data": data, "database_url": url and SecretStr(url), "llm_model": None}
         settings = settings.model_copy(update=changed | {"retention_days": None})
-        async with open_core(settings, models, transcriber=_NoCorrection()) as core:
-            await _converse(core, islice(turns, _WARM_UP))
+        async with open_core(settings, models, transcriber=NoCorrection()) as core:
+            await converse(core, islice(turns, _WARM_UP))
         before = meters.totals(data, url)
-        async with open_core(settings, models, transcriber=_NoCorrection()) as core:
+        async with open_core(settings, models, transcriber=NoCorrection()) as core:
             with meters.counting() as counts:
                 started = time.process_time()
-                times = await _converse(core, islice(turns, amount))
+                times = await converse(core, islice(turns, amount))
                 used = {"Earmark's CPU, ms": (time.process_time() - started) * 1000, **counts}
         used |= {name: now - before[name] for name, now in meters.totals(data, url).items()}
     spread = {
@@ -73,7 +73,7 @@ async def _measure(
     return spread | {name: total / amount for name, total in used.items()}
 
 
-async def _converse(core: MemoryCore, turns: Iterable[NewTurn]) -> Times:
+async def converse(core: MemoryCore, turns: Iterable[NewTurn]) -> Times:
     times: Times = defaultdict(list)
     for turn in turns:
         session = turn.session or ""

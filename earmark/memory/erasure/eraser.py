@@ -134,6 +134,7 @@ class Eraser:
         self.finish(user)
 
     def _related(self, profile: Profile, found: Trace, texts: list[str]) -> list[ErasureItem]:
+        texts = [fact.text for fact in found.facts] or texts
         text = ". ".join(texts[:_SEARCHED_TEXTS])[:_SEARCHED_CHARACTERS]
         now = profile.local(self.clock())
         query = Query(text, profile, now, speakers.DEFAULT, k=2 * report.MOST_RELATED)

@@ -23,12 +23,13 @@ def of(found: Trace, names: speakers.Names) -> Erasure:
         for fact in found.facts
     ]
     texts = [fact.text for fact in found.facts]
+    origins = {fact.turn for fact in found.facts}
     cut = [(found.turns[key], found.cuts[key]) for key in sorted(found.cuts)]
     for turn, each in sorted(cut, key=lambda pair: pair[0].role == "assistant"):
         kind = "turn" if turn.role == "user" else "reply"
         text = " … ".join(each.quotes)
         items.append(ErasureItem(kind=kind, id=turn.id, text=text, speaker=names[turn.speaker]))
-        told = found.told.get(turn.key, []) if turn.role == "user" else []
+        told = found.told[turn.key] if turn.key in origins else []
         rest = quotes.cuts(turn.text, quotes.without(each.spans, told))
         texts += [turn.text[a:b] for a, b in rest if quotes.has_substance(turn.text[a:b])]
     for felt in found.feelings:

@@ -47,7 +47,7 @@ class ForgetDialogue:
         self._eraser = eraser
         self._offer: _Offer | None = None
         self._own: set[str | None] = set()
-        """The ids of the turns that it has answered, which "that" never means."""
+        """The ids of the turns that it has replied to. "That" never means a yes or a no."""
 
     async def reply(self, said: Query, reply_id: str, has_tools: bool = False) -> str | None:
         """What to say to this turn, or None if it has nothing to do with forgetting."""
@@ -77,7 +77,7 @@ class ForgetDialogue:
         if wish.topic:
             chosen = await self._topics.find(replace(said, text=wish.topic), loosely=wish.sure)
         else:
-            chosen = await asyncio.to_thread(self._just_said, said, wish)
+            chosen = await asyncio.to_thread(self._just_said, said)
         shown = await self._eraser.erase(said.profile.user, chosen, preview=True)
         if not shown.texts:
             return (
@@ -108,14 +108,14 @@ class ForgetDialogue:
         with self._topics.db.read() as conn:
             return by_ids(conn, user, ids)
 
-    def _just_said(self, said: Query, wish: Wish) -> Selection:
+    def _just_said(self, said: Query) -> Selection:
         """The speaker's last turn that told anything, which may be the request's own beginning."""
         with self._topics.db.read() as conn:
             recent = turns.latest(conn, said.profile.user, said.session or "", _TURNS_BACK)
-        for turn in reversed(recent):
-            told = wish.preceded_by if turn.id == said.asking_turn else turn.text
-            own = turn.speaker == said.speaker and turn.id not in self._own
-            if own and content_words(told, said.profile.language):
+        for turn in (turn for turn in reversed(recent) if turn.speaker == said.speaker):
+            wish = read_wish(turn.text)
+            told = wish.preceded_by if wish else "" if turn.id in self._own else turn.text
+            if content_words(told, said.profile.language):
                 return Selection(turns={turn.key})
         return Selection()
 

@@ -100,13 +100,14 @@ class Topics:
         """An event is told over several sentences: "I had a fall. I bruised my hip." """
         if len(found.facts) + len(found.passages) > _MOST_TELLINGS:
             return
-        told = [(fact.turn, fact.text) for fact in facts.by_keys(conn, found.facts).values()]
-        told += [(cut.turn, quote) for cut in found.passages for quote in cut.quotes]
-        for key, event in told:
+        sources = conn.execute(select(fact_sources).where(fact_sources.c.fact.in_(found.facts)))
+        told = [(source.turn, span) for source in sources for span in source.spans]
+        told += [(cut.turn, span) for cut in found.passages for span in cut.spans]
+        said = turns.by_keys(conn, (key for key, _ in told))
+        for first, event in ((said[key], said[key].text[slice(*span)]) for key, span in told):
             areas = set(self.graph.presets.of(event)) - {_CATCH_ALL}
             if not (areas and self._happened(event)):
                 continue
-            first = turns.by_keys(conn, [key])[key]
             for turn in [first, *turns.after(conn, first, _TURNS_AFTER)]:
                 if turn.speaker == first.speaker and turn.id != topic.asking_turn:
                     spans = quotes.sentence_spans(turn.text)

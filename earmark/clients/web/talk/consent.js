@@ -54,11 +54,15 @@ export class Consent {
 
   async give(change) {
     const given = await this.#api.send("PUT", "/consent", change);
-    localStorage.setItem(this.#stored, "answered");
-    this.#element.hidden = true;
+    this.answered();
     const refused = change.emotion && !given.emotion;
     toast(refused ? "This server has feelings switched off for everyone" : "Your choice is saved");
     await this.#record.refresh();
+  }
+
+  answered() {
+    localStorage.setItem(this.#stored, "answered");
+    this.#element.hidden = true;
   }
 
   forget() {

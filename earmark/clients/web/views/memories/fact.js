@@ -3,6 +3,7 @@
 import { route } from "../../core/api.js";
 import { ask } from "../../core/dialogs.js";
 import { byId, fill, h } from "../../core/dom.js";
+import { confirmErasure } from "../../core/erasure.js";
 import { day, moment, speakerName } from "../../core/format.js";
 import { toast } from "../../core/notices.js";
 import { field, iconButton } from "../../core/parts.js";
@@ -71,18 +72,8 @@ async function correct({ api, record }, memory) {
 }
 
 async function erase({ api, record, conversation }, memory) {
-  const done = await ask({
-    title: "Erase this memory?",
-    body: [
-      h("blockquote", { dir: "auto" }, memory.text),
-      h("p", {}, "The words it came from go too, and replies that quote it. It cannot be undone."),
-    ],
-    verb: "Erase",
-    danger: true,
-    action: () => api.send("DELETE", route`/memories/${memory.id}`),
-  });
-  if (!done) return;
-  toast("Erased");
+  const request = ["DELETE", route`/memories/${memory.id}`];
+  if (!(await confirmErasure(api, request, { title: "Erase this memory?", verb: "Erase" }))) return;
   byId("workspace").focus();
   conversation.forgetRecalls();
   await record.refresh();

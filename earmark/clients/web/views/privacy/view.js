@@ -1,7 +1,7 @@
 // People and privacy: whose memory this is, who is in it, and what may be kept.
 
-import { ask } from "../../core/dialogs.js";
 import { fill, h, sync } from "../../core/dom.js";
+import { confirmErasure } from "../../core/erasure.js";
 import { switchUser } from "../../core/header.js";
 import { forgetKey } from "../../core/key.js";
 import { button, card, heading } from "../../core/parts.js";
@@ -15,18 +15,18 @@ const WITHDRAWN = {
   emotion: ["Stop noticing feelings?", "Every stored emotion, feeling and trait is erased."],
 };
 
-function consentCard({ consent, conversation }) {
+function consentCard({ api, record, consent, conversation }) {
   async function change({ target }) {
     const { name, checked } = target;
     // The switch moves when the server has agreed.
     target.checked = !checked;
-    const action = () => consent.give({ [name]: checked });
-    if (checked) return action();
+    if (checked) return consent.give({ [name]: true });
     const [title, loss] = WITHDRAWN[name];
-    const body = h("p", {}, loss);
-    if (await ask({ title, body, verb: "Stop and erase", danger: true, action })) {
-      conversation.forgetRecalls();
-    }
+    const form = { title, body: h("p", {}, loss), verb: "Stop and erase" };
+    if (!(await confirmErasure(api, ["PUT", "/consent", { [name]: false }], form))) return;
+    consent.answered();
+    conversation.forgetRecalls();
+    await record.refresh();
   }
   const about = "Words are kept as text. Audio is deleted once it is transcribed.";
   return card("Consent", about, switches({}, change));

@@ -3,6 +3,7 @@
 import { route } from "../../core/api.js";
 import { ask } from "../../core/dialogs.js";
 import { h } from "../../core/dom.js";
+import { confirmErasure } from "../../core/erasure.js";
 import { count, label, speakerName } from "../../core/format.js";
 import { button, field, offer } from "../../core/parts.js";
 
@@ -35,12 +36,10 @@ function merge(api, speaker) {
 
 function remove(api, speaker) {
   const kept = speaker.default ? "stays theirs" : "stays, as said by an unknown voice";
-  return ask({
+  return confirmErasure(api, ["DELETE", route`/speakers/${speaker.id}`], {
     title: `Delete this voice (${nameOf(speaker)})?`,
-    body: h("p", {}, `The voiceprint and the name are erased. What they said ${kept}.`),
+    body: h("p", {}, `What they said ${kept}.`),
     verb: "Delete",
-    danger: true,
-    action: () => api.send("DELETE", route`/speakers/${speaker.id}`),
   });
 }
 
