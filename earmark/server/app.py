@@ -18,9 +18,9 @@ from earmark.server.routes import (
     context,
     graph,
     memories,
+    operations,
     persona,
     recall,
-    service,
     turns,
     users,
     voices,
@@ -62,7 +62,7 @@ def create_app(
     app.include_router(realtime.router)
     app.router.default = realtime.explaining(app.router.default)
     app.include_router(mem0.router)
-    app.include_router(service.router)
+    app.include_router(operations.router)
     app.include_router(console_routes.server_router)
     errors.install(app)
     console.install(app)
