@@ -36,6 +36,15 @@ class Turn(BaseModel):
     voice_emotion: Emotion | None = Field(default=None, description="From the voice alone.")
     style: list[str] = []
     sounds: list[Sound] = []
+    language: str | None = Field(
+        default=None, description="What it was spoken in, if that is not the user's language."
+    )
+    doubtful: bool = Field(
+        default=False, description="It was probably misheard, so no facts are drawn from it."
+    )
+    live_text: str | None = Field(
+        default=None, description="What a reply answered, if the careful transcript differs."
+    )
 
 
 class Memory(BaseModel):

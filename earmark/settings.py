@@ -45,8 +45,8 @@ class Settings(BaseSettings):
     retention_days: float | None = Field(None, gt=0, le=36_500)
 
     embedder: str = "Xenova/all-MiniLM-L6-v2"
-    live_model: str = "openai/whisper-tiny"
-    careful_model: str = "openai/whisper-base"
+    live_model: str = "openai/whisper-base.en"
+    careful_model: str = "openai/whisper-small"
     speaker_model: str = "ge2e"
     diarization_model: str | None = None
     sound_model: str | None = None

@@ -90,6 +90,7 @@ def fake_models(real_models):
     """With the models that listen and speak replaced by those of tests/support/fake_audio.py."""
     from tests.support.fake_audio import (
         FakeCareful,
+        FakeEndOfTurn,
         FakeInterjections,
         FakeLive,
         FakeVad,
@@ -98,6 +99,7 @@ def fake_models(real_models):
     from tests.support.fake_hearing import fake_hearing
 
     fakes = {"vad": FakeVad(), "live": FakeLive(), "careful": FakeCareful(), "voice": FakeVoice()}
+    fakes |= {"small": fakes["live"], "end_of_turn": FakeEndOfTurn()}
     return replace(real_models, hearing=fake_hearing(), interjections=FakeInterjections(), **fakes)
 
 

@@ -11,6 +11,7 @@ import soxr
 
 from earmark.models.audio import RATE
 from earmark.pipeline.formats import AudioFormat
+from earmark.pipeline.speech.transcript import Expectation
 from tests.support.process import earmark, serving
 from tests.support.server import PATIENCE_S, SDK_EVENT
 from tests.support.speech import pcm16, silence, speak, wav
@@ -53,7 +54,8 @@ async def test_what_is_said_is_answered_aloud_after_a_restart(tmp_path, real_mod
     assert "your sister lives in lisbon" in answer.lower()
     heard = soxr.resample(AudioFormat().decode(audio), 24_000, RATE)
     heard = np.concatenate([silence(0.3), heard])
-    assert "sister lives in" in (await real_models.careful.transcribe(heard, "en")).lower()
+    transcript = await real_models.careful.transcribe(heard, Expectation("en"))
+    assert "sister lives in" in transcript.text.lower()
     assert "Lisbon" in json.loads(forwarded.stdout)["memories"][0]["text"]
 
 

@@ -14,6 +14,7 @@ from earmark.bench.live import command as live
 from earmark.bench.locomo.command import locomo
 from earmark.bench.persona.command import persona
 from earmark.bench.recall.command import recall
+from earmark.bench.spoken.command import spoken
 from earmark.bench.storage.command import storage
 from earmark.bench.updates.command import updates
 
@@ -36,6 +37,7 @@ app.command()(hearing)
 app.command()(locomo)
 app.command()(persona)
 app.command()(recall)
+app.command()(spoken)
 app.command()(storage)
 app.command()(updates)
 for command in (live.latency, live.load, live.transcripts, live.interruptions, live.footprint):

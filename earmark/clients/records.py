@@ -58,6 +58,8 @@ class UserSettings(BaseModel):
     timezone: str
     language: str
     name: str | None
+    vocabulary: list[str] = []
+    eagerness: str = "medium"
 
 
 class Token(BaseModel):

@@ -194,9 +194,20 @@ class AsyncClient:
         timezone: str | None = None,
         language: str | None = None,
         name: str | None = None,
+        vocabulary: list[str] | None = None,
+        eagerness: Literal["low", "medium", "high"] | None = None,
     ) -> records.UserSettings:
         """The user's settings, after any change."""
-        change = _given(timezone=timezone, language=language, name=name) or None
+        change = (
+            _given(
+                timezone=timezone,
+                language=language,
+                name=name,
+                vocabulary=vocabulary,
+                eagerness=eagerness,
+            )
+            or None
+        )
         method = "PATCH" if change else "GET"
         return await self._one(records.UserSettings, method, user, "/settings", json=change)
 

@@ -18,14 +18,14 @@ from earmark.clients.terminal import plain
 from earmark.errors import EarmarkError, Unavailable
 
 _CHUNKS_PER_S = 50
-_CLOSING_SILENCE_S = 1
+_CLOSING_SILENCE_S = 1.2
 
 
 async def paced(pieces: Iterable[bytes], rate: int) -> AsyncIterator[bytes]:
     """16-bit audio as a microphone would deliver it, then enough silence to end the last turn."""
     loop, size = asyncio.get_running_loop(), rate // _CHUNKS_PER_S * 2
     due, waiting = loop.time(), bytearray()
-    for piece in chain(pieces, [bytes(_CLOSING_SILENCE_S * rate * 2)]):
+    for piece in chain(pieces, [bytes(round(_CLOSING_SILENCE_S * rate) * 2)]):
         waiting += piece
         while len(waiting) >= size:
             due += 1 / _CHUNKS_PER_S
@@ -47,7 +47,8 @@ class Talk:
     async def run(self, audio: AsyncIterator[bytes], rate: int, interruptible: bool) -> None:
         """Until the audio ends and the last reply has been played."""
         self._interruptible = interruptible
-        heard = {"format": {"rate": rate}, "turn_detection": {"interrupt_response": interruptible}}
+        detection = {"type": "semantic_vad", "interrupt_response": interruptible}
+        heard = {"format": {"rate": rate}, "turn_detection": detection}
         async with await self._server.connect(self._user) as socket:
             await send(socket, "session.update", session={"audio": {"input": heard}})
             tasks = [

@@ -13,12 +13,14 @@ from earmark.memory.assemble import load_text_models
 from earmark.models.audio import RATE
 from earmark.models.hub import ModelCache, NotFetched, no_fetching
 from earmark.models.interjection import ENCODER
+from earmark.models.smart_turn import SmartTurn
 from earmark.models.vad import SileroVad
 from earmark.models.voice import load_voice
-from earmark.models.whisper.careful import CarefulWhisper
-from earmark.models.whisper.files import whisper_folder
-from earmark.models.whisper.live import LiveWhisper
+from earmark.models.whisper.files import fetch_whisper
 from earmark.pipeline.hearing.models import load_hearing_models
+from earmark.pipeline.speech.careful import CarefulWhisper
+from earmark.pipeline.speech.loading import fetch_pair
+from earmark.pipeline.speech.transcript import Expectation
 from earmark.settings import Settings
 
 _SILENCE = np.zeros(RATE, np.float32)
@@ -33,6 +35,7 @@ def check_models(settings: Settings, fetch: bool) -> Iterator[Finding]:
     yield check("Text models", load_text_models, "embedder")
     yield check("Live transcript", _live, "live_model")
     yield check("Careful transcript", lambda s: asyncio.run(_careful(s)), "careful_model")
+    yield check("End of turn", _end_of_turn)
     yield check("Hearing", load_hearing_models, *_HEARING)
     if settings.voice == "none":
         yield Finding("ok", "Voice", "off: replies are text")
@@ -68,15 +71,20 @@ def _tried(
 
 def _live(settings: Settings) -> None:
     SileroVad()
-    for name in dict.fromkeys([settings.live_model, ENCODER]):
-        folder = whisper_folder(name, ModelCache(settings.models))
-        LiveWhisper(folder, settings.device, 1).transcribe(_SILENCE, settings.language)
+    cache = ModelCache(settings.models)
+    tiny = fetch_whisper(ENCODER, cache, settings.device).load()
+    live = fetch_pair(settings.live_model, cache, settings.device).load(screen=tiny)
+    live.transcribe(_SILENCE, Expectation(settings.language))
 
 
 async def _careful(settings: Settings) -> None:
-    cache = ModelCache(settings.models)
-    with closing(CarefulWhisper(settings.careful_model, cache, settings.device)) as model:
-        await model.transcribe(_SILENCE, settings.language, [])
+    files = fetch_pair(settings.careful_model, ModelCache(settings.models), settings.device)
+    with closing(CarefulWhisper(files)) as model:
+        await model.transcribe(_SILENCE, Expectation(settings.language))
+
+
+def _end_of_turn(settings: Settings) -> None:
+    SmartTurn(ModelCache(settings.models)).chance_finished(_SILENCE)
 
 
 def _voice(settings: Settings) -> None:

@@ -35,6 +35,7 @@ _ALIKE = {
 _SWAPS = {(a, b): cost for group, cost in _ALIKE.items() for a in group for b in group}
 _SKIPS = dict.fromkeys(_VOWELS, 0.4) | dict.fromkeys("tdsrlnhwp", 0.6)
 _LONGER_BY = 2
+_OUTLINE = str.maketrans("eioubdgvJmS", "aaaaptkfCns")
 
 
 def distance(wanted: Sequence[str], heard: Sequence[str]) -> float:
@@ -48,7 +49,12 @@ def distance(wanted: Sequence[str], heard: Sequence[str]) -> float:
 def unlikeness(first: str, second: str) -> float:
     """The share of their sounds in which two texts differ, however they are split into words."""
     a, b = (sounds(*bare_words(text)) for text in (first, second))
-    return _edits(a, b) / max(len(a), len(b), 1)
+    return 2 * _edits(a, b) / max(len(a) + len(b), 1)
+
+
+def outline(text: str) -> str:
+    """The sounds, with those that are easily confused as one. For a first, rough comparison."""
+    return sounds(*bare_words(text)).translate(_OUTLINE)
 
 
 @lru_cache(4096)

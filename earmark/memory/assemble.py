@@ -70,6 +70,7 @@ from earmark.memory.working.service import EditedContext, WorkingContext
 from earmark.models.appraisal import AppraisalHead, Appraiser, Features
 from earmark.models.attributes import Attributes, load_attributes
 from earmark.models.chat import ChatModel, OpenAIChatModel
+from earmark.models.completeness import Completeness
 from earmark.models.embedder import Embedder, load_embedder
 from earmark.models.entailment import CrossEncoderEntailment, Entailment
 from earmark.models.hearing.word_emotion import WordEmotion, load_word_emotion
@@ -94,6 +95,7 @@ class TextModels:
 
     embedder: Embedder
     syntax: Syntax
+    completeness: Completeness
     planner: LocalPlanner
     skimmer: Skimmer
     span_reader: SpanReader
@@ -119,6 +121,7 @@ def load_text_models(settings: Settings, own: Models | None = None) -> TextModel
         embedder=embedder,
         word_emotion=word_emotion,
         syntax=parser,
+        completeness=Completeness(parser.states),
         planner=LocalPlanner(parser.states, QuestionHead()),
         skimmer=RankerSkimmer(cache),
         span_reader=SquadReader(cache),

@@ -12,7 +12,7 @@ from earmark.memory.store import speakers, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.tables import core
 from earmark.memory.store.users import Defaults, Profile
-from earmark.memory.types import Name
+from earmark.memory.types import Eagerness, Name, Vocabulary
 
 
 class UserSettings(BaseModel, extra="forbid"):
@@ -21,6 +21,8 @@ class UserSettings(BaseModel, extra="forbid"):
     timezone: Timezone | None = None
     language: Language | None = None
     name: Name | None = None
+    vocabulary: Vocabulary | None = None
+    eagerness: Eagerness | None = None
 
 
 @dataclass
@@ -42,6 +44,8 @@ class Profiles:
             timezone=profile.zone.key,
             language=profile.language,
             name=None if name == speakers.DEFAULT else name,
+            vocabulary=list(profile.vocabulary),
+            eagerness=profile.eagerness,
         )
 
     async def change(self, user: str, change: UserSettings) -> UserSettings:

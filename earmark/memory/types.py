@@ -25,6 +25,7 @@ from earmark.results import TurnRecall as TurnRecall
 
 MAX_TEXT = 20_000
 MAX_TURNS = 1_000
+MAX_VOCABULARY = 1_000
 MAX_K = 100
 MAX_PAGE = 500
 
@@ -74,6 +75,10 @@ Text = Annotated[
     AfterValidator(_without_nul),
 ]
 Moment = Annotated[datetime, BeforeValidator(_with_plus), AfterValidator(_plausible)]
+Vocabulary = Annotated[
+    list[Annotated[Name, StringConstraints(max_length=64)]], Field(max_length=MAX_VOCABULARY)
+]
+Eagerness = Literal["low", "medium", "high"]
 Style = Literal["whispering", "shouting", "fast_speech", "slow_speech", "pause_heavy"]
 
 

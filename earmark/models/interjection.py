@@ -12,7 +12,7 @@ import numpy as np
 from earmark.models.arrays import TINY, Floats
 from earmark.models.audio import Audio
 from earmark.models.runtime import open_session
-from earmark.models.whisper.live import LiveWhisper
+from earmark.models.whisper.model import Whisper
 
 HEAD = Path(__file__).parent / "heads" / "interjection.onnx"
 ENCODER = "openai/whisper-tiny"
@@ -25,7 +25,7 @@ class Interjections(Protocol):
 
 
 class InterjectionHead:
-    def __init__(self, encoder: LiveWhisper) -> None:
+    def __init__(self, encoder: Whisper) -> None:
         self._encoder = encoder
         self._session = open_session(HEAD)
 
@@ -34,6 +34,6 @@ class InterjectionHead:
         return float(0.5 + 0.5 * np.tanh(logits[0] / 2))
 
 
-def features(encoder: LiveWhisper, audio: Audio) -> Floats:
+def features(encoder: Whisper, audio: Audio) -> Floats:
     """Whisper's states depend on loudness, so every sound is given the same peak."""
     return encoder.states(audio * np.float32(0.5 / (np.abs(audio).max() + TINY)))

@@ -10,7 +10,6 @@ from earmark.models.audio import Audio
 from earmark.models.chat import ChatModel, ChatRequest, Speech, ToolCall
 from earmark.models.embedder import Embedder
 from earmark.models.voice import Voice
-from earmark.runtime import BackgroundThread
 
 
 class Recogniser(Protocol):
@@ -35,31 +34,6 @@ class Models:
     embedder: Embedder | None = None
 
 
-@dataclass(frozen=True)
-class OwnLiveSpeech:
-    recogniser: Recogniser
-    lanes: int = 2
-
-    def transcribe(self, audio: Audio, language: str, names: Sequence[str] = ()) -> str:
-        return _transcribe(self.recogniser, audio, language, names)
-
-
-class OwnCarefulSpeech:
-    """With no recogniser it hears no words, so the live transcript stands."""
-
-    def __init__(self, recogniser: Recogniser | None) -> None:
-        self._recogniser = recogniser
-        self._thread = BackgroundThread("careful-speech")
-
-    async def transcribe(self, audio: Audio, language: str, names: Sequence[str]) -> str:
-        if self._recogniser is None:
-            return ""
-        return await self._thread.run(_transcribe, self._recogniser, audio, language, names)
-
-    def close(self) -> None:
-        self._thread.close()
-
-
 class OwnChat:
     """Whatever the model raises becomes Unavailable, for which its callers have a fallback."""
 
@@ -75,10 +49,3 @@ class OwnChat:
         except Exception as error:
             cause = cause_of(error)
             raise Unavailable(f"The language model {self.name} failed: {cause}") from error
-
-
-def _transcribe(recogniser: Recogniser, audio: Audio, language: str, names: Sequence[str]) -> str:
-    try:
-        return recogniser.transcribe(audio, language, names).strip()
-    except Exception as error:
-        raise Unavailable(f"The speech model failed: {cause_of(error)}") from error

@@ -11,10 +11,14 @@ from earmark.errors import Unavailable
 onnxruntime.disable_telemetry_events()
 
 
-def open_session(path: Path) -> onnxruntime.InferenceSession:
-    """The caller's thread does all the work, so no pool spins while speech needs the cores."""
+def open_session(path: Path, *, varying_sizes: bool = False) -> onnxruntime.InferenceSession:
+    """The caller's thread does all the work, so no pool spins while speech needs the cores.
+
+    With `varying_sizes`, the memory for the largest input so far is not kept.
+    """
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = not varying_sizes
     options.log_severity_level = 3
     try:
         return onnxruntime.InferenceSession(

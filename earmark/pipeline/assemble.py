@@ -1,12 +1,10 @@
 """Builds the pipeline, and the memory behind it, from their parts."""
 
 import asyncio
-import functools
 import os
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -14,23 +12,20 @@ from earmark.clock import Clock, system_clock
 from earmark.memory.assemble import MemoryCore, TextModels, load_text_models, open_core
 from earmark.memory.conversations import new_id
 from earmark.memory.forgetting.dialogue import ForgetDialogue
-from earmark.memory.store.users import Profile
-from earmark.models.audio import RATE, Audio
+from earmark.models.audio import RATE
 from earmark.models.hub import ModelCache
 from earmark.models.interjection import ENCODER, InterjectionHead, Interjections
-from earmark.models.own import Models, OwnCarefulSpeech, OwnLiveSpeech
+from earmark.models.own import Models
+from earmark.models.smart_turn import SmartTurn
 from earmark.models.vad import SileroVad, Vad
 from earmark.models.voice import Voice, load_voice
-from earmark.models.whisper.careful import CarefulWhisper
-from earmark.models.whisper.files import whisper_folder
-from earmark.models.whisper.live import LiveWhisper, SpeechModel
+from earmark.models.whisper.files import fetch_whisper
 from earmark.pipeline.conversation import Conversation
+from earmark.pipeline.end_of_turn import EndOfTurn, SoundAndWords
 from earmark.pipeline.events import Emit
-from earmark.pipeline.formats import STORED
 from earmark.pipeline.hearing.ears import Ears
 from earmark.pipeline.hearing.models import HearingModels, load_hearing_models
 from earmark.pipeline.hearing.teaching import Teacher
-from earmark.pipeline.hints import known_names
 from earmark.pipeline.metrics import Metrics
 from earmark.pipeline.options import Options
 from earmark.pipeline.recordings import Recordings
@@ -38,15 +33,17 @@ from earmark.pipeline.reply.delivery import ReplyMaker
 from earmark.pipeline.reply.writers import BuiltInWriter, ModelWriter
 from earmark.pipeline.scheduler import Scheduler
 from earmark.pipeline.senses import Senses
-from earmark.pipeline.transcriber import Transcriber
+from earmark.pipeline.speech.careful import Careful, CarefulPass, CarefulWhisper
+from earmark.pipeline.speech.loading import fetch_pair
+from earmark.pipeline.speech.own import OwnCarefulSpeech, OwnSpeech
+from earmark.pipeline.speech.recogniser import SpeechModel, WhisperRecogniser
+from earmark.pipeline.speech.transcriber import Transcriber
+from earmark.pipeline.speech.transcript import Expectation
+from earmark.pipeline.speech.vocabulary import UserVocabulary
 from earmark.pipeline.turn_memory import TurnMemory
 from earmark.settings import Settings
 
-
-class Careful(Protocol):
-    async def transcribe(self, audio: Audio, language: str, names: Sequence[str]) -> str: ...
-
-    def close(self) -> None: ...
+_MAX_LANES = 8
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,10 @@ class LoadedModels:
     vad: Vad
     interjections: Interjections
     live: SpeechModel
+    small: SpeechModel
+    """Takes the live model's place under load, and writes partial transcripts."""
     careful: Careful
+    end_of_turn: EndOfTurn
     voice: Voice | None
     hearing: HearingModels
 
@@ -71,31 +71,46 @@ def load_models(
     """Fetches what is missing, with progress. What `own` replaces is neither fetched nor loaded."""
     own = own or Models()
     cache = ModelCache(settings.models)
-    cores = os.cpu_count() or 1
-
-    @functools.cache
-    def whisper(name: str) -> LiveWhisper:
-        return LiveWhisper(whisper_folder(name, cache), settings.device, cores)
-
+    lanes = _lanes()
+    text = text or load_text_models(settings, own)
+    tiny = fetch_whisper(ENCODER, cache, settings.device).load(lanes)
+    live: SpeechModel
+    small: SpeechModel
+    if own.speech:
+        live = small = OwnSpeech(own.speech)
+    else:
+        live = fetch_pair(settings.live_model, cache, settings.device).load(lanes, screen=tiny)
+        small = WhisperRecogniser(tiny, lambda: tiny, rough=True)
     careful: Careful
     if own.speech or own.careful_speech:
         careful = OwnCarefulSpeech(own.careful_speech)
     else:
-        careful = CarefulWhisper(settings.careful_model, cache, settings.device)
+        careful = CarefulWhisper(fetch_pair(settings.careful_model, cache, settings.device))
     return LoadedModels(
-        text=text or load_text_models(settings, own),
+        text=text,
         vad=SileroVad(),
-        interjections=InterjectionHead(whisper(ENCODER)),
-        live=OwnLiveSpeech(own.speech) if own.speech else whisper(settings.live_model),
+        interjections=InterjectionHead(tiny),
+        live=live,
+        small=small,
         careful=careful,
+        end_of_turn=SoundAndWords(SmartTurn(cache), text.completeness),
         voice=own.voice or load_voice(settings.voice, cache),
         hearing=load_hearing_models(settings),
     )
 
 
+def _lanes() -> int:
+    """Passes side by side beat threads inside one pass: those wait for each other whenever
+    anything else runs, and a discarded pass would hold up the next.
+    """
+    return min(max((os.cpu_count() or 1) // 2, 2), _MAX_LANES)
+
+
 async def warm(models: LoadedModels, settings: Settings) -> None:
     """A model's first run is its slowest, and the first caller should not get it."""
-    await asyncio.to_thread(models.live.transcribe, np.zeros(RATE, np.float32), settings.language)
+    silence = np.zeros(RATE, np.float32)
+    await asyncio.to_thread(models.live.transcribe, silence, Expectation(settings.language))
+    await asyncio.to_thread(models.end_of_turn.sounds_finished, silence)
     if models.voice:
         await asyncio.to_thread(models.voice.speak, "Ready.")
 
@@ -136,15 +151,23 @@ async def open_pipeline(
     settings: Settings, models: LoadedModels, *, clock: Clock = system_clock
 ) -> AsyncIterator[Pipeline]:
     async with AsyncExitStack() as stack:
-        scheduler, metrics = stack.enter_context(closing(Scheduler(models.live.lanes))), Metrics()
+        scheduler, metrics = stack.enter_context(closing(Scheduler(_lanes()))), Metrics()
         # Memory is open by the time it has a turn to correct.
-        careful = _StoredAudio(models.careful, lambda profile: known_names(memory.graph, profile))
+        careful = CarefulPass(models.careful, lambda who: UserVocabulary(memory.graph, who), clock)
         memory: MemoryCore = await stack.enter_async_context(
             open_core(settings, models.text, clock=clock, transcriber=careful, calm=scheduler.calm)
         )
-        transcriber = Transcriber(models.live, scheduler, metrics)
+        transcriber = Transcriber(models.live, models.small, scheduler, metrics)
         ears = Ears(memory.voices, memory.sounds, models.hearing, models.text)
-        senses = Senses(models.vad, models.interjections, transcriber, ears, scheduler, metrics)
+        senses = Senses(
+            models.vad,
+            models.interjections,
+            transcriber,
+            models.end_of_turn,
+            ears,
+            scheduler,
+            metrics,
+        )
         built_in = BuiltInWriter(memory.responder)
         reply_maker = ReplyMaker(built_in, None, models.voice)
         if memory.chat:
@@ -154,15 +177,3 @@ async def open_pipeline(
         teacher = Teacher(memory.roster, memory.sounds, models.hearing, models.vad)
         recordings = Recordings(memory.conversations, memory.profiles, senses)
         yield Pipeline(memory, senses, reply_maker, recordings, teacher)
-
-
-@dataclass
-class _StoredAudio:
-    """Gives the careful model the audio that waited with a turn."""
-
-    careful: Careful
-    names: Callable[[Profile], list[str]]
-
-    async def transcribe(self, audio: bytes, profile: Profile) -> str:
-        names = await asyncio.to_thread(self.names, profile)
-        return await self.careful.transcribe(STORED.decode(audio), profile.language, names)

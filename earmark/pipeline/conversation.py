@@ -20,7 +20,7 @@ from earmark.pipeline.listener import Listener
 from earmark.pipeline.options import Options, ReplyOptions
 from earmark.pipeline.playback import Playback
 from earmark.pipeline.reply.delivery import Delivery, ReplyMaker
-from earmark.pipeline.reply.fixed import FixedWriter
+from earmark.pipeline.reply.fixed import FixedWriter, say_again
 from earmark.pipeline.reply.speculation import SpeculativeReply
 from earmark.pipeline.reply.writers import BuiltInWriter, ReplyRequest
 from earmark.pipeline.senses import Senses
@@ -33,6 +33,9 @@ log = logging.getLogger(__name__)
 _TRUNCATABLE = 8
 # Only audio that is sent faster than it is spoken gets this far ahead of its replies.
 _MOST_UNANSWERED = 32
+# Below this confidence, a short turn that memory makes nothing of is misheard three times in four
+# (`earmark bench spoken`).
+_UNSURE, _SHORT_TURN_WORDS = 0.66, 8
 _APOLOGY = "Sorry, I can't search my memory just now. I have kept what you said."
 
 
@@ -65,6 +68,7 @@ class Conversation:
         self._decoder = StreamDecoder(options.input)
         self._recalled: Recalled | None = None
         self._opening = True
+        self._asked_again = False
         self._reply: Delivery | None = None
         self._replies: deque[Delivery] = deque(maxlen=_TRUNCATABLE)
         self._unanswered: deque[Recalled] = deque()
@@ -77,12 +81,20 @@ class Conversation:
     def configure(self, options: Options) -> None:
         if options.input != self._decoder.format:
             self._decoder = StreamDecoder(options.input)
-        self._listener.configure(options.rules, options.partials)
+        self._listener.configure(options)
         self._options = options
 
     async def append(self, chunk: bytes) -> None:
         with self._playback.hearing():
             await self._listener.hear(self._decoder.decode(chunk))
+
+    @property
+    def held_for_s(self) -> float | None:
+        """If the client sends nothing for this long, call `stop_waiting`."""
+        return self._listener.held_for_s
+
+    async def stop_waiting(self) -> None:
+        await self._listener.stop_waiting()
 
     async def commit(self) -> None:
         await self._take(await self._listener.commit())
@@ -214,18 +226,25 @@ class Conversation:
 
     async def _deliver(self, options: ReplyOptions, recalled: Recalled | None) -> None:
         audio = self._listener.last_audio.get(recalled.query.asking_turn) if recalled else None
+        language = (recalled.query.profile if recalled else await self._memory.profile()).language
         request = ReplyRequest(
-            self._user, self.id, new_id("item"), options, recalled, self._opening, audio
+            self._user, self.id, new_id("item"), options, language, recalled, self._opening, audio
         )
         if self._opening and self._reply is None and recalled is None:
             request = replace(request, briefing=await self._briefings.open_with(self._user))
         maker, speculative = self._maker, self._speculative
         answering = recalled if options.prompt is None else None
+        # Never twice in a row: someone who is always hard to hear would get no further.
+        asks_again = self._asked_again = bool(
+            answering and _misheard(answering) and not (self._asked_again or maker.writer.listens)
+        )
         tools = bool(request.options.tools)
         if answering and (
             text := await self._forgetting.reply(answering.query, request.item, tools)
         ):
             maker = replace(maker, writer=FixedWriter(text))
+        elif asks_again:
+            maker = replace(maker, writer=FixedWriter(say_again(language)))
         elif answering and answering.failure:
             # A model that was given no memories would deny what it has been told.
             maker = replace(maker, writer=FixedWriter(_APOLOGY))
@@ -273,3 +292,11 @@ class Conversation:
         self._recalled, self._opening = recalled, False
         if recalled:
             await self._memory.recaller.used(recalled)
+
+
+def _misheard(recalled: Recalled) -> bool:
+    if (heard := recalled.query.heard) is None:
+        return False
+    short = len(recalled.query.text.split()) <= _SHORT_TURN_WORDS
+    unsure = heard.confidence is not None and heard.confidence < _UNSURE
+    return heard.doubtful or (short and unsure and not recalled.recall.sufficient)

@@ -1,29 +1,34 @@
 """Hears one stream: finds its turns, works ahead in the silences, and commits each turn."""
 
 import asyncio
+import logging
 from dataclasses import replace
 from functools import partial
 from time import perf_counter
-from typing import Protocol
+from typing import Literal, Protocol
 
 from earmark import runtime
-from earmark.errors import EarmarkError, InvalidInput
+from earmark.errors import EarmarkError, InvalidInput, cause_of
 from earmark.memory.conversations import Said, new_id
 from earmark.memory.recall import Recalled
 from earmark.memory.store.speakers import UNKNOWN
-from earmark.memory.types import NewTurn
+from earmark.memory.types import Eagerness, NewTurn
 from earmark.models.audio import Audio
 from earmark.models.vad import FRAME
 from earmark.pipeline import events
 from earmark.pipeline import turn_machine as machine
 from earmark.pipeline.ears import Reading
+from earmark.pipeline.options import Options
 from earmark.pipeline.overlap import Overlap
 from earmark.pipeline.playback import Playback
 from earmark.pipeline.senses import Senses
+from earmark.pipeline.speech.transcript import Expectation, Transcript
 from earmark.pipeline.tape import Tape, seconds
-from earmark.pipeline.turn_machine import FRAME_MS, TurnMachine, TurnRules, frames
+from earmark.pipeline.turn_machine import FRAME_MS, PATIENCE, TurnMachine, TurnRules, frames
 from earmark.pipeline.turn_memory import TurnMemory
 from earmark.pipeline.utterance import Understood, Utterance
+
+log = logging.getLogger(__name__)
 
 _WORK_AHEAD_EVERY = frames(500)
 # From the searching phase to the end of a turn with the usual 500 ms of silence.
@@ -31,6 +36,8 @@ _LAST_SILENCE_S = 0.12
 # The VAD takes 0.2 ms a frame. A real-time chunk is cheaper to judge than to hand to a thread.
 _INLINE_SAMPLES = 8 * FRAME
 _SLICE_SAMPLES = 32 * FRAME
+# A turn that begins this soon after the last is probably the rest of its sentence.
+_SEQUEL_WITHIN = frames(2000)
 
 
 class Partner(Protocol):
@@ -72,13 +79,39 @@ class Listener:
         self._buffered = False
         self._partials = False
         self._drafting: asyncio.Task[None] | None = None
+        self._eagerness: Eagerness | Literal["auto"] | None = None
+        self._users_eagerness: Eagerness = "medium"
+        self._rules = TurnRules()
+        self._last_turn: tuple[int, Transcript] | None = None
 
     @property
     def _manual(self) -> bool:
         return self._machine.rules.silence_ms is None
 
-    def configure(self, rules: TurnRules, partials: bool) -> None:
-        self._machine.rules, self._partials = rules, partials
+    @property
+    def held_for_s(self) -> float | None:
+        """How much longer a turn that seems unfinished is waited for, if there is one."""
+        held_ms = self._machine.held_for_ms
+        return None if held_ms is None else held_ms / 1000
+
+    def configure(self, options: Options) -> None:
+        self._rules, self._eagerness = options.rules, options.eagerness
+        self._partials = options.partials
+        self._set_rules()
+
+    def _set_rules(self) -> None:
+        self._machine.rules = self._rules
+        if self._eagerness:
+            chosen = self._users_eagerness if self._eagerness == "auto" else self._eagerness
+            patience = PATIENCE[chosen]
+            self._machine.rules = replace(
+                self._rules, silence_ms=patience.usual_ms, patience=patience
+            )
+
+    async def stop_waiting(self) -> None:
+        """No more audio is coming, so a turn that only seemed unfinished has ended."""
+        if self.held_for_s is not None and (ended := self._machine.finish()):
+            await self._handle(ended)
 
     async def hear(self, audio: Audio) -> None:
         """A failed turn raises, but only after the rest of the audio has been heard."""
@@ -112,6 +145,7 @@ class Listener:
         return recalled
 
     async def clear(self) -> None:
+        await self.stop_waiting()
         self._machine.finish()
         self._buffered = False
         if utterance := self._release():
@@ -169,6 +203,10 @@ class Listener:
                 elif phase == "searching" and not self._manual:
                     self._senses.scheduler.expect(_LAST_SILENCE_S)
                 await self._emit(events.PhaseChanged(phase))
+            case machine.Judgeable() if utterance:
+                utterance.judge_sound(self._machine.position)
+            case machine.JudgementDue() if utterance:
+                await self._judge_pause(utterance)
             case machine.PhraseEnded(end, next_start) if utterance:
                 utterance.end_phrase(end, next_start)
             case machine.Resumed() if utterance:
@@ -179,6 +217,18 @@ class Listener:
                 recalled = await self._end(event)
                 if recalled and not event.cut and not self._manual:
                     await self._partner.turn_ended(recalled)
+
+    async def _judge_pause(self, utterance: Utterance) -> None:
+        """Later audio waits for this, so that turns do not depend on how fast the models are."""
+        try:
+            finished = await utterance.chance_finished()
+        except Exception as error:
+            log.exception("A pause could not be judged")
+            cause = f"The turn ends on silence alone, as it could not be judged: {cause_of(error)}"
+            await self._emit(events.Degraded(cause))
+            return
+        for event in self._machine.judge(finished) if finished is not None else ():
+            await self._handle(event)
 
     async def _start(self, event: machine.Started) -> None:
         playback = self._playback
@@ -194,12 +244,22 @@ class Listener:
             await self._emit(events.SpeechStarted(item, start * FRAME_MS))
             await self._partner.speech_started()
         profile = await self._memory.profile()
-        names = await self._memory.names(profile)
+        self._users_eagerness = profile.eagerness
+        self._set_rules()
+        vocabulary = await self._memory.vocabulary(profile)
+        expected = Expectation(profile.language, vocabulary, self._said_before(start))
         ear = self._senses.hearing.turn(profile, self._session)
         self._utterance = Utterance(
-            item, start, self._tape, profile, names, self._senses, ear, self._look_up
+            item, start, self._tape, profile, expected, self._senses, ear, self._look_up
         )
         await self._emit(events.PhaseChanged("listening"))
+
+    def _said_before(self, start: int) -> Transcript | None:
+        """After a longer gap, only the language carries over."""
+        if self._last_turn is None:
+            return None
+        end, transcript = self._last_turn
+        return transcript if start - end <= _SEQUEL_WITHIN else replace(transcript, text="")
 
     def _work_ahead(self) -> None:
         position, utterance = self._machine.position, self._utterance
@@ -251,13 +311,21 @@ class Listener:
         with self._senses.scheduler.urgent():
             return await self._commit(utterance, understood, ended, ended_at)
 
+    async def _speaker(self, utterance: Utterance, reading: Reading) -> str:
+        if utterance.ear_failure:
+            cause = f"The turn's speaker and sound could not be made out: {utterance.ear_failure}"
+            await self._emit(events.Degraded(cause))
+            return reading.speaker
+        # Only an unknown voice is worth a thread: any other is learnt from later.
+        keep = partial(utterance.ear.keep, reading)
+        return await runtime.LIVE.run(self._user, keep) if reading.speaker == UNKNOWN else keep()
+
     async def _commit(
         self, utterance: Utterance, understood: Understood, ended: machine.Ended, ended_at: float
     ) -> Recalled:
-        clip, text, reading = understood.clip, understood.text, understood.reading
-        # Only an unknown voice is worth a thread: any other is learnt from later.
-        keep = partial(utterance.ear.keep, reading)
-        speaker = await runtime.LIVE.run(self._user, keep) if reading.speaker == UNKNOWN else keep()
+        clip, text, reading = understood.clip, understood.transcript.text, understood.reading
+        self._last_turn = ended.end, understood.transcript
+        speaker = await self._speaker(utterance, reading)
         span = {"start_s": seconds(utterance.start), "end_s": seconds(ended.speech_end)}
         said = Said(
             NewTurn(text=text, id=utterance.item, speaker=speaker, session=self._session),

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
+from earmark.memory.types import Eagerness
 from earmark.models.chat import Tool
 from earmark.pipeline.formats import AudioFormat
 from earmark.pipeline.turn_machine import TurnRules
@@ -29,6 +31,8 @@ class Options:
     reply: ReplyOptions
     input: AudioFormat = field(default_factory=AudioFormat)
     rules: TurnRules = field(default_factory=TurnRules)
+    eagerness: Eagerness | Literal["auto"] | None = None
+    """With one, a turn ends when it seems finished. `auto` is the user's own setting."""
     auto_reply: bool = True
     interruptible: bool = True
     partials: bool = False

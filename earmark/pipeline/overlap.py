@@ -162,7 +162,7 @@ class Overlap:
         """Over an echo, less than `fewest` words are taken for a misheard piece of it."""
         self._next_look = position + _TRANSCRIBE_EVERY
         playback = self._playback
-        words = bare_words(await self._senses.transcriber.transcribe(audio, self._language))
+        words = bare_words(await self._senses.transcriber.glance(audio, self._language))
         reply = bare_words(playback.text)
         if _HALT & set(words) - set(reply):
             return "interruption"

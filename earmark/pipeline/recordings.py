@@ -37,6 +37,7 @@ class Recordings:
         """`at` is when the recording began. Sending the same again stores nothing new."""
         digest = await asyncio.to_thread(_digest, file, f"{session}|{at}")
         conversations, hearing = self.conversations, self.senses.hearing
+        transcriber = self.senses.transcriber
         session = session or await conversations.open_session(user)
         chunks, gain = await asyncio.to_thread(decode_with_gain, file)
         blocks = map(hearing.split, _blocks(find_turns(chunks, self.senses.vad)))
@@ -48,9 +49,7 @@ class Recordings:
                 turn_id = f"rec_{digest}_{piece.start}"
                 if known := await conversations.turn(user, turn_id):
                     stored.append(known)
-                elif text := await self.senses.transcriber.draft(
-                    piece.clip.audio, profile.language
-                ):
+                elif text := await transcriber.draft(piece.clip.audio, profile.language):
                     new[turn_id] = replace(piece, gain=gain), text
             readings = await runtime.WRITES.run(
                 profile.user, hearing.keep_recording, profile, session, list(new.values())

@@ -26,6 +26,7 @@ class Scheduler:
     """
 
     def __init__(self, lanes: int, now: Callable[[], float] = monotonic) -> None:
+        self.lanes = lanes
         self._now = now
         self._threads = runtime.speech_lanes(lanes)
         self._free = lanes

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from earmark.models.interjection import Interjections
 from earmark.models.vad import Vad
 from earmark.pipeline.ears import Hearing
+from earmark.pipeline.end_of_turn import EndOfTurn
 from earmark.pipeline.metrics import Metrics
 from earmark.pipeline.scheduler import Scheduler
-from earmark.pipeline.transcriber import Transcriber
+from earmark.pipeline.speech.transcriber import Transcriber
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Senses:
     vad: Vad
     interjections: Interjections
     transcriber: Transcriber
+    end_of_turn: EndOfTurn
     hearing: Hearing
     scheduler: Scheduler
     metrics: Metrics

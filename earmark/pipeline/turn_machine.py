@@ -3,10 +3,12 @@
 Every position is a count of frames since the stream began.
 """
 
+import math
 from collections import deque
 from dataclasses import dataclass
 from typing import Literal
 
+from earmark.memory.types import Eagerness
 from earmark.models.audio import RATE
 from earmark.models.vad import FRAME
 
@@ -33,6 +35,32 @@ _PHRASE_PAUSE = frames(128)
 _CUT_WITHIN = frames(2000)
 # Speech ends at a lower probability than it starts at, so that a soft syllable is no pause.
 _HYSTERESIS = 0.15
+# The end-of-turn model learnt from speech that is followed by this much silence.
+_JUDGED_AFTER = frames(200)
+# Chances that a turn is finished (`earmark bench spoken --tuning`).
+_CLEARLY, _PROBABLY, _HARDLY = 0.85, 0.5, 0.1
+
+
+@dataclass(frozen=True)
+class Patience:
+    """How long a pause may last, by how finished the turn seems."""
+
+    finished_ms: int
+    usual_ms: int
+    unfinished_ms: int
+
+    def silence_ms(self, finished: float) -> int:
+        if finished >= _PROBABLY:
+            return self.finished_ms if finished >= _CLEARLY else self.usual_ms
+        doubt = math.log(_PROBABLY / max(finished, _HARDLY)) / math.log(_PROBABLY / _HARDLY)
+        return round(self.usual_ms + doubt * (self.unfinished_ms - self.usual_ms))
+
+
+PATIENCE: dict[Eagerness, Patience] = {
+    "high": Patience(250, 300, 2000),
+    "medium": Patience(280, 500, 4000),
+    "low": Patience(600, 1000, 8000),
+}
 
 
 @dataclass(frozen=True)
@@ -41,6 +69,8 @@ class TurnRules:
     """None leaves the end of a turn to the caller."""
     pre_roll_ms: int = 300
     threshold: float = 0.5
+    patience: Patience | None = None
+    """With this, `silence_ms` holds only for a pause that is not judged."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +98,16 @@ class Reached:
 
 
 @dataclass(frozen=True)
+class Judgeable:
+    """Enough of the pause has been heard to judge whether the turn is finished."""
+
+
+@dataclass(frozen=True)
+class JudgementDue:
+    """A finished turn would end here. Call `judge` before the next frame."""
+
+
+@dataclass(frozen=True)
 class PhraseEnded:
     """The turn goes on. Its next phrase begins at `next_start`."""
 
@@ -84,7 +124,7 @@ class Ended:
     """The turn reached its limit in mid-speech, and another starts at `end`."""
 
 
-TurnEvent = Started | Paused | Resumed | Reached | PhraseEnded | Ended
+TurnEvent = Started | Paused | Resumed | Reached | Judgeable | JudgementDue | PhraseEnded | Ended
 
 
 class TurnMachine:
@@ -97,6 +137,8 @@ class TurnMachine:
         self._voiced = 0
         self._speech_end = 0
         self._paused = False
+        self._judged_ms: int | None = None
+        """The silence that ends the turn, once the present pause has been judged."""
         self._levels: deque[float] = deque(maxlen=_CUT_WITHIN)
 
     def feed(self, speech: float, level: float) -> list[TurnEvent]:
@@ -113,6 +155,25 @@ class TurnMachine:
         if self._start is not None and self.position - self._start >= frames(MAX_TURN_S * 1000):
             events += self._cut()
         return events
+
+    def judge(self, finished: float) -> list[TurnEvent]:
+        """The chance that the speaker has finished, which sets how long this pause may last."""
+        if not (self._in_a_pause and self.rules.patience):
+            return []
+        self._judged_ms = self.rules.patience.silence_ms(finished)
+        return self._end_if_silent()
+
+    @property
+    def held_for_ms(self) -> int | None:
+        """How much more silence is awaited, if only a judgement has kept the turn from ending."""
+        silent, usual = self.position - self._speech_end, self.rules.silence_ms
+        if not self._in_a_pause or self._judged_ms is None or silent < frames(usual or 0):
+            return None
+        return max(self._judged_ms - silent * FRAME_MS, 0)
+
+    @property
+    def _in_a_pause(self) -> bool:
+        return self._start is not None and self._paused
 
     def finish(self) -> Ended | None:
         """End the turn now, if there is one."""
@@ -137,7 +198,7 @@ class TurnMachine:
                 self._phrase_start = self._quietest()
                 return [PhraseEnded(self._phrase_start, self._phrase_start)]
         elif self.position - self._speech_end >= _TAIL:
-            self._paused = True
+            self._paused, self._judged_ms = True, None
             return [Paused(self.position)]
         return []
 
@@ -146,11 +207,21 @@ class TurnMachine:
         if self._voiced >= _ONSET:
             return self._resume(silent - _ONSET)
         events: list[TurnEvent] = [Reached(_PHASES[silent])] if silent in _PHASES else []
+        if patience := self.rules.patience:
+            if silent == _JUDGED_AFTER:
+                events.append(Judgeable())
+            if silent == frames(patience.finished_ms):
+                events.append(JudgementDue())
+        return events + self._end_if_silent()
+
+    def _end_if_silent(self) -> list[TurnEvent]:
         limit = self.rules.silence_ms
+        if limit is not None and self.rules.patience and self._judged_ms is not None:
+            limit = self._judged_ms
         # A voiced frame may be the start of more speech: the next one decides.
-        if limit is not None and silent >= frames(limit) and not self._voiced:
-            events.append(self._end())
-        return events
+        if limit is None or self.position - self._speech_end < frames(limit) or self._voiced:
+            return []
+        return [self._end()]
 
     def _resume(self, silent: int) -> list[TurnEvent]:
         events: list[TurnEvent] = [Resumed(self.position - _ONSET)]

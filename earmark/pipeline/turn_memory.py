@@ -15,7 +15,8 @@ from earmark.memory.requests import RecallRequest, checked
 from earmark.memory.store.turns import Heard
 from earmark.memory.store.users import Profile
 from earmark.memory.types import Recall
-from earmark.pipeline.hints import known_names
+from earmark.pipeline.speech.transcript import Hints, Vocabulary
+from earmark.pipeline.speech.vocabulary import UserVocabulary
 
 log = logging.getLogger(__name__)
 
@@ -35,12 +36,12 @@ class TurnMemory:
     async def profile(self) -> Profile:
         return await self.profiles.get(self.user)
 
-    async def names(self, profile: Profile) -> list[str]:
+    async def vocabulary(self, profile: Profile) -> Vocabulary:
         try:
-            return await asyncio.to_thread(known_names, self.graph, profile)
+            return await asyncio.to_thread(UserVocabulary, self.graph, profile)
         except Exception:
-            log.exception("A turn is transcribed without the names that memory knows")
-            return []
+            log.exception("A turn is transcribed without the words that memory knows")
+            return Hints()
 
     async def recall(
         self,
@@ -52,11 +53,14 @@ class TurnMemory:
         """If the search fails, the result is empty and its `failure` says why."""
         asked = checked(RecallRequest, {"query": text, "speaker": speaker, "session": self.session})
         try:
-            return await _in_time(self.recaller.recall(self.user, asked, turn, heard))
+            recalled = await _in_time(self.recaller.recall(self.user, asked, turn, heard))
         except Exception as error:
             log.exception("Recall failed during a turn")
             query = await asyncio.to_thread(self.recaller.query, self.user, asked, turn)
-            return _failed(replace(query, heard=heard), error)
+            recalled = _failed(replace(query, heard=heard), error)
+        # The index is in the user's language, but the reply is in the turn's.
+        profile = recalled.query.profile.speaking(heard.language if heard else None)
+        return replace(recalled, query=replace(recalled.query, profile=profile))
 
     async def refreshed(self, recalled: Recalled) -> Recalled:
         """The same recall, unless it had failed or the user's memory has changed since."""

@@ -1,20 +1,27 @@
 """One spoken turn in progress, and the work that is done ahead of its end."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from dataclasses import dataclass
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, replace
+from functools import partial
 from time import perf_counter
 from typing import Any, TypeVar
 
 from earmark import runtime
+from earmark.errors import cause_of
 from earmark.memory.query import Timings
 from earmark.memory.recall import Recalled
+from earmark.memory.store.speakers import UNKNOWN
+from earmark.memory.store.turns import Heard
 from earmark.memory.store.users import Profile
-from earmark.models.whisper.model import join_phrases
 from earmark.pipeline.ears import Reading, TurnEar
 from earmark.pipeline.formats import STORED
 from earmark.pipeline.senses import Senses
+from earmark.pipeline.speech.transcript import Expectation, Hints, Transcript, joined
 from earmark.pipeline.tape import Clip, Tape
+
+log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 Lookup = Callable[[str, Reading], Awaitable[Recalled]]
@@ -24,7 +31,7 @@ Lookup = Callable[[str, Reading], Awaitable[Recalled]]
 class Understood:
     clip: Clip
     stored_audio: bytes
-    text: str
+    transcript: Transcript
     reading: Reading
     recalled: Recalled
     timings: Timings
@@ -40,7 +47,7 @@ class Utterance:
         start: int,
         tape: Tape,
         profile: Profile,
-        names: Sequence[str],
+        expected: Expectation,
         senses: Senses,
         ear: TurnEar,
         lookup: Lookup,
@@ -48,16 +55,18 @@ class Utterance:
         self.item = item
         self.start = start
         self.ear = ear
+        self.ear_failure: str | None = None
+        """Why the turn has no speaker, emotion or sounds, if their models failed."""
         self._tape = tape
-        self._user = profile.user
-        self._language = profile.language
-        self._names = names
+        self._profile = profile
+        self._expected = expected
         self._senses = senses
         self._lookup = lookup
         self._phrase_start = start
-        self._phrases: list[asyncio.Task[str]] = []
-        self._last_phrase: tuple[int, asyncio.Task[str]] | None = None
+        self._phrases: list[asyncio.Task[Transcript]] = []
+        self._last_phrase: tuple[int, asyncio.Task[Transcript]] | None = None
         self._speculation: tuple[int, asyncio.Task[Understood | None]] | None = None
+        self._by_sound: asyncio.Task[float] | None = None
         self._ear_busy: asyncio.Task[Any] | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
 
@@ -74,11 +83,26 @@ class Utterance:
             self._speculation = end, self._spawn(work)
         return self._speculation[1]
 
+    def judge_sound(self, position: int) -> None:
+        """Start finding out whether the turn sounds finished at this point of a pause."""
+        audio = self._tape.audio(self.start, position)
+        work = partial(self._senses.end_of_turn.sounds_finished, audio)
+        self._by_sound = self._spawn(self._senses.scheduler.turn(work))
+
+    async def chance_finished(self) -> float | None:
+        """None unless the turn is in a pause whose sound is being judged."""
+        if not (self._by_sound and self._last_phrase):
+            return None
+        transcript = await _joined([*self._phrases, self._last_phrase[1]])
+        judge = partial(self._senses.end_of_turn.chance_finished, await self._by_sound, transcript)
+        return await runtime.LIVE.run(self._profile.user, judge)
+
     def resume(self) -> None:
         self._drop_speculation()
-        if self._last_phrase:
-            self._last_phrase[1].cancel()
-            self._last_phrase = None
+        for task in (self._last_phrase and self._last_phrase[1], self._by_sound):
+            if task:
+                task.cancel()
+        self._last_phrase = self._by_sound = None
 
     def end_phrase(self, end: int, next_start: int) -> None:
         if end > self._phrase_start:
@@ -93,8 +117,9 @@ class Utterance:
     async def preview(self, position: int) -> str:
         """A rough transcript so far. Empty when the cores are needed for turns."""
         audio, phrases = self._tape.audio(self._phrase_start, position), list(self._phrases)
-        text = await self._senses.transcriber.preview(audio, self._language, self._names)
-        return "" if text is None else await self._join(phrases, text)
+        expected = replace(await self._after(phrases), vocabulary=Hints())
+        rough = await self._senses.transcriber.preview(audio, expected)
+        return (await _joined(phrases, rough)).text if rough else ""
 
     async def settle(self) -> None:
         """Stop all work, and wait until the ear is free."""
@@ -103,43 +128,57 @@ class Utterance:
         if self._ear_busy:
             await self._ear_busy
 
-    def _phrase_until(self, end: int) -> asyncio.Task[str]:
+    def _phrase_until(self, end: int) -> asyncio.Task[Transcript]:
         if self._last_phrase is None or self._last_phrase[0] != end:
-            audio = self._tape.audio(self._phrase_start, end)
-            work = self._senses.transcriber.transcribe(audio, self._language, self._names)
-            self._last_phrase = end, self._spawn(work)
+            audio, earlier = self._tape.audio(self._phrase_start, end), list(self._phrases)
+
+            async def transcribe() -> Transcript:
+                expected = await self._after(earlier)
+                return await self._senses.transcriber.transcribe(audio, expected, self)
+
+            self._last_phrase = end, self._spawn(transcribe())
         return self._last_phrase[1]
 
-    async def _understand(self, clip: Clip, phrases: list[asyncio.Task[str]]) -> Understood | None:
+    async def _after(self, phrases: list[asyncio.Task[Transcript]]) -> Expectation:
+        """A phrase is transcribed as the sequel of those before it."""
+        so_far = await _joined(phrases) if phrases else None
+        return replace(self._expected, before=so_far) if so_far and so_far.text else self._expected
+
+    async def _understand(
+        self, clip: Clip, phrases: list[asyncio.Task[Transcript]]
+    ) -> Understood | None:
         timings = Timings()
         self._advance(clip)
         with self._senses.scheduler.urgent():
             with timings.stage("transcribe"):
-                text = await self._join(phrases)
-            if not text:
+                transcript = await _joined(phrases)
+            if not (text := transcript.text):
                 return None
             with timings.stage("hear"):
-                reading = await asyncio.shield(self._with_ear(lambda: self.ear.read(clip, text)))
+                read = await asyncio.shield(self._with_ear(lambda: self.ear.read(clip, text)))
+            reading = read or Reading(UNKNOWN, Heard())
+            reading = replace(reading, heard=transcript.noted_in(reading.heard, self._profile))
             recalled = await self._lookup(text, reading)
         stored = STORED.encode(clip.audio, STORED.rate)
-        return Understood(clip, stored, text, reading, recalled, timings, perf_counter())
-
-    async def _join(self, phrases: list[asyncio.Task[str]], *more: str) -> str:
-        # Shielded: a phrase outlives the speculation that first asked for it.
-        texts = [await asyncio.shield(phrase) for phrase in phrases]
-        return join_phrases([*texts, *more], self._language)
+        return Understood(clip, stored, transcript, reading, recalled, timings, perf_counter())
 
     def _advance(self, clip: Clip) -> None:
         self._with_ear(lambda: self.ear.advance(clip))
 
-    def _with_ear(self, work: Callable[[], Result]) -> asyncio.Task[Result]:
+    def _with_ear(self, work: Callable[[], Result]) -> asyncio.Task[Result | None]:
         """Queue a call behind the ear's earlier ones, which a thread cannot be made to drop."""
         earlier = self._ear_busy
 
-        async def call() -> Result:
+        async def call() -> Result | None:
             if earlier:
                 await earlier
-            return await runtime.LIVE.run(self._user, work)
+            if self.ear_failure is None:
+                try:
+                    return await runtime.LIVE.run(self._profile.user, work)
+                except Exception as error:
+                    log.exception("A turn is kept without its speaker, emotion and sounds")
+                    self.ear_failure = cause_of(error)
+            return None
 
         task = self._ear_busy = asyncio.create_task(call())
         return task
@@ -155,3 +194,8 @@ class Utterance:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
+
+
+async def _joined(phrases: list[asyncio.Task[Transcript]], *more: Transcript) -> Transcript:
+    # Shielded: a phrase outlives the speculation that first asked for it.
+    return joined([*[await asyncio.shield(phrase) for phrase in phrases], *more])

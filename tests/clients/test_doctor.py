@@ -37,7 +37,7 @@ def test_a_sound_install_has_no_fault_and_nothing_is_made(
     doctor(Settings(data=tmp_path / "data", port=0), fetch=False)
     *lines, verdict = capsys.readouterr().out.splitlines()
     assert [line for line in lines if not line.startswith("ok")] == []
-    assert (len(lines), verdict) == (12, "No faults.")
+    assert (len(lines), verdict) == (13, "No faults.")
     assert list(tmp_path.iterdir()) == []
 
 

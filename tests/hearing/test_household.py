@@ -7,6 +7,7 @@ import pytest
 
 from earmark.models.audio import RATE
 from earmark.pipeline.recorded_turns import find_turns
+from earmark.pipeline.speech.transcript import Transcript
 from tests.support.fake_audio import FakeLive
 from tests.support.server import running
 from tests.support.speech import pcm16, silence, speak, wav
@@ -22,15 +23,15 @@ WEATHER = "The weather has been lovely for the whole of this week."
 class Script(FakeLive):
     text = "Some words."
 
-    def transcribe(self, audio, language, names=()):
-        return self.text
+    def transcribe(self, audio, expected):
+        return Transcript(self.text, expected.language)
 
 
 class NoCorrections:
     """An empty careful transcript keeps the fast one."""
 
-    async def transcribe(self, *_):
-        return ""
+    async def transcribe(self, audio, expected):
+        return Transcript("", expected.language)
 
 
 @pytest.fixture

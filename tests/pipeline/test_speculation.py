@@ -83,7 +83,7 @@ async def test_a_memory_that_arrives_during_the_silence_is_not_missed(server, se
 
 
 async def test_the_end_of_a_long_turn_transcribes_only_its_last_phrase(server, fake_models):
-    phrase = " ".join(["one two three four five"] * 3)
+    phrase = " ".join(["where does my sister live"] * 3)
     async with server.socket() as socket:
         await socket.append(spoken(phrase, 0.3, phrase, 0.3, "call Sam", 0.7))
         recall = await socket.until("earmark.recall")

@@ -7,6 +7,7 @@ import numpy as np
 
 from earmark.models.audio import RATE
 from earmark.models.vad import FRAME
+from earmark.pipeline.speech.transcript import Transcript
 from tests.support.speech import pcm16, silence
 
 WORD_S = 0.192
@@ -49,16 +50,26 @@ class FakeVad:
 
 
 class FakeLive:
-    lanes = 2
-
     def __init__(self):
         self.passes = []
         self.names = []
 
-    def transcribe(self, audio, language, names=()):
+    def transcribe(self, audio, expected):
         self.passes.append(words_in(audio))
-        self.names = list(names)
-        return words_in(audio)
+        self.names = list(expected.vocabulary.names)
+        return Transcript(words_in(audio), expected.language)
+
+
+class FakeEndOfTurn:
+    """A turn is unfinished if it stops at "in" or "my", and clearly finished if it asks where."""
+
+    def sounds_finished(self, audio):
+        return 0.6
+
+    def chance_finished(self, by_sound, transcript):
+        if transcript.text.endswith((" in", " my")):
+            return 0.0
+        return 1.0 if transcript.text.startswith("where") else by_sound
 
 
 class FakeInterjections:
@@ -73,9 +84,9 @@ class FakeCareful:
         self.go = asyncio.Event()
         self.go.set()
 
-    async def transcribe(self, audio, language, *_):
+    async def transcribe(self, audio, expected):
         await self.go.wait()
-        return f"{words_in(audio)}."
+        return Transcript(f"{words_in(audio)}.", expected.language)
 
     def close(self):
         pass

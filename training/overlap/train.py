@@ -21,8 +21,7 @@ from wordings import HALTS
 
 from earmark.models.hub import ModelCache
 from earmark.models.interjection import ENCODER, HEAD, features
-from earmark.models.whisper.files import whisper_folder
-from earmark.models.whisper.live import LiveWhisper
+from earmark.models.whisper.files import fetch_whisper
 from earmark.settings import Settings
 
 EXAMPLES, EPOCHS, BATCH = 38_000, 7, 64
@@ -101,7 +100,7 @@ def weight(text):
 
 
 def encoded(sources):
-    encoder = LiveWhisper(whisper_folder(ENCODER, ModelCache(Settings().models)), "cpu", 1)
+    encoder = fetch_whisper(ENCODER, ModelCache(Settings().models), "cpu").load()
     groups = defaultdict(list)
     for _, sound, words, audio in examples(sources, EXAMPLES, np.random.default_rng(0)):
         states = features(encoder, audio)[0].astype(np.float16)

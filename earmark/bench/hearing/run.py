@@ -19,8 +19,8 @@ from earmark.bench.hearing.sounds import sounds
 from earmark.bench.hearing.speakers import diarization, speakers, telephone
 from earmark.clients.endpoint import Endpoint
 from earmark.errors import InvalidInput
-from earmark.models.audio import Audio
 from earmark.pipeline.assemble import LoadedModels, load_models, open_pipeline
+from earmark.pipeline.speech.own import OwnCarefulSpeech
 from earmark.server.app import create_app
 from earmark.server.hosting import access_for, bind, hosted, local_url
 from earmark.settings import Settings
@@ -35,23 +35,13 @@ _PARTS = {
 }
 
 
-class _NoSecondPass:
-    """Keeps the fast transcript. The careful one takes longer than all the rest, and changes
-    nothing but the words and their emotion."""
-
-    async def transcribe(self, audio: Audio, language: str, names: Sequence[str]) -> str:
-        return ""
-
-    def close(self) -> None:
-        pass
-
-
 async def run(settings: Settings, data: Path, parts: Sequence[Part], console: Console) -> None:
     if not await asyncio.to_thread(data.is_dir):
         raise InvalidInput(f"There is no folder {data}")
     with tempfile.TemporaryDirectory() as folder, closing(load_models(settings)) as models:
         local = {"data": Path(folder), "host": "127.0.0.1", "emotion": True, "llm_model": None}
-        quick = replace(models, careful=_NoSecondPass())
+        # The careful pass takes longer than all the rest, and changes only the words.
+        quick = replace(models, careful=OwnCarefulSpeech(None))
         rows = await measure(settings.model_copy(update=local), quick, Data(data), parts, console)
     table = Table("Measure", "Result", "Target", "", title="Hearing")
     for row in rows:

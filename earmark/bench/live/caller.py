@@ -28,6 +28,7 @@ class Timed:
     """From the end of the turn's silence to its `earmark.recall`."""
     stages: dict[str, float]
     text: str = ""
+    reply: str = ""
     first_audio_ms: float | None = None
     """From the end of speech. None if the speaker went on before any reply was heard."""
 
@@ -43,15 +44,19 @@ class Caller:
     format: AudioFormat = field(default_factory=AudioFormat)
     real_time: bool = True
     replies: bool = True
+    detection: str = "server_vad"
+    modality: str = "audio"
     turns: list[Timed] = field(default_factory=list)
     session: str = ""
     _sent_at: list[float] = field(default_factory=list)
 
     async def call(self, pieces: Iterable[Audio]) -> list[Timed]:
         kind = {"type": f"audio/{self.format.encoding}", "rate": self.format.rate}
-        heard = {"format": kind, "turn_detection": {"create_response": self.replies}}
+        detection = {"type": self.detection, "create_response": self.replies}
+        audio = {"input": {"format": kind, "turn_detection": detection}}
         async with await self.endpoint.connect(self.user) as socket:
-            update = {"type": "session.update", "session": {"audio": {"input": heard}}}
+            session = {"audio": audio, "output_modalities": [self.modality]}
+            update = {"type": "session.update", "session": session}
             await socket.send(json.dumps(update))
             await asyncio.gather(self._speak(socket, pieces), self._listen(socket))
         return self.turns
@@ -71,7 +76,7 @@ class Caller:
         await socket.send(json.dumps({"type": "input_audio_buffer.clear"}))
 
     async def _listen(self, socket: ClientConnection) -> None:
-        ended_ms, answered = 0, None
+        ended_ms, answered, replying, all_heard = 0, None, False, False
         async for frame in socket:
             now, event = perf_counter(), json.loads(frame)
             match event["type"]:
@@ -82,14 +87,20 @@ class Caller:
                 case "earmark.recall":
                     self.turns.append(self._timed(event, self._since(ended_ms, now)))
                 case "response.created":
-                    answered = self.turns[-1]
+                    answered, replying = self.turns[-1], True
+                case "response.output_text.delta" if answered:
+                    answered.reply += event["delta"]
+                case "response.done":
+                    replying = False
                 case "response.output_audio.delta" if answered:
                     answered.first_audio_ms = self._since(answered.end_s * 1000, now)
                     answered = None
                 case "error":
                     raise EarmarkError(event["error"]["message"])
                 case "input_audio_buffer.cleared":
-                    return
+                    all_heard = True
+            if all_heard and not replying:
+                return
 
     def _since(self, audio_ms: float, now: float) -> float:
         return (now - self._sent_at[max(int(np.ceil(audio_ms / _CHUNK_MS)) - 1, 0)]) * 1000

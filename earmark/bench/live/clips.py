@@ -19,6 +19,7 @@ _SPELLED_OUT = {"mr": "mister", "mrs": "missus", "dr": "doctor", "st": "saint"}
 class Recording:
     audio: Audio
     transcript: str | None
+    name: str = ""
 
     @property
     def seconds(self) -> float:
@@ -35,7 +36,9 @@ def load(folder: Path, most: int | None = None) -> list[Recording]:
     listings = [*folder.rglob("transcripts.tsv"), *folder.rglob("*.trans.txt")]
     lines = (line.split(maxsplit=1) for path in listings for line in path.read_text().splitlines())
     transcripts = {line[0]: line[1] for line in lines if len(line) == 2}
-    return [Recording(_read(path), transcripts.get(path.stem)) for path in paths]
+    beside = (path.with_suffix(".txt") for path in paths)
+    transcripts |= {text.stem: text.read_text("utf-8") for text in beside if text.is_file()}
+    return [Recording(_read(path), transcripts.get(path.stem), path.stem) for path in paths]
 
 
 def _read(path: Path) -> Audio:

@@ -54,7 +54,7 @@ class _SameAudio:
     """The reply is synthesised once, so that its echo can be made beforehand."""
 
     voice: Voice
-    speaks = False
+    speaks = listens = False
 
     def __post_init__(self) -> None:
         self.rate, self._speak = self.voice.rate, cache(self.voice.speak)

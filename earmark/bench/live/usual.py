@@ -18,7 +18,7 @@ from earmark.errors import Unavailable
 from earmark.models.audio import RATE, Audio
 from earmark.models.embedder import load_embedder
 from earmark.models.hub import ModelCache
-from earmark.models.whisper.files import whisper_folder
+from earmark.models.whisper.files import ctranslate2_folder
 from earmark.settings import Settings
 
 
@@ -27,7 +27,7 @@ def usual_waits(
 ) -> tuple[str, list[Timed]]:
     """Its name, and the same turns as it would time them, with the machine to itself."""
     cache = ModelCache(settings.models)
-    model = WhisperModel(str(whisper_folder(settings.live_model, cache)), compute_type="int8")
+    model = WhisperModel(str(ctranslate2_folder(settings.live_model, cache)), compute_type="int8")
     with ExitStack() as stack:
         name, search = _search(stack, settings, memories, console)
 

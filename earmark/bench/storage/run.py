@@ -17,6 +17,7 @@ from earmark.bench.storage import meters
 from earmark.memory.assemble import MemoryCore, TextModels, load_text_models, open_core
 from earmark.memory.conversations import Said, new_id
 from earmark.memory.requests import RecallRequest
+from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Profile
 from earmark.memory.types import NewTurn
 from earmark.memory.working.messages import BUILT_IN, Prompt
@@ -35,8 +36,8 @@ Times = dict[str, list[float]]
 
 
 class NoCorrection:
-    async def transcribe(self, audio: bytes, profile: Profile) -> str:
-        return ""
+    async def correct(self, audio: bytes, turn: StoredTurn, profile: Profile) -> None:
+        return None
 
 
 async def run(settings: Settings, amount: int, postgres: str | None) -> dict[str, dict[str, float]]:

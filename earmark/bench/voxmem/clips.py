@@ -18,10 +18,11 @@ from earmark.models.audio import RATE, Audio
 from earmark.models.hearing.speakers import Voice
 from earmark.models.hub import ModelCache
 from earmark.models.vad import SileroVad
-from earmark.models.whisper.careful import careful_folder
-from earmark.models.whisper.live import LiveWhisper
 from earmark.pipeline.hearing import analysis
 from earmark.pipeline.hearing.analysis import Analyser, Analysis
+from earmark.pipeline.speech.loading import fetch_pair
+from earmark.pipeline.speech.recogniser import SpeechModel
+from earmark.pipeline.speech.transcript import Expectation, joined
 from earmark.pipeline.tape import Clip, Tape
 from earmark.settings import Settings
 
@@ -51,9 +52,7 @@ class Clips:
     def __init__(self, settings: Settings, folder: Path) -> None:
         self._settings = settings
         self._vad = SileroVad()
-        self._model = careful_folder(
-            settings.careful_model, settings.language, ModelCache(settings.models)
-        )
+        self._model = fetch_pair(settings.live_model, ModelCache(settings.models), settings.device)
         self._words = folder / f"words-{_digest(self._model, settings.language)}"
         # Other code or other weights would hear something else.
         sources = [*sorted(Path(hearing.__file__).parent.glob("*.*")), Path(analysis.__file__)]
@@ -63,7 +62,8 @@ class Clips:
 
     def words(self, recording: Recording) -> str:
         def transcribe() -> str:
-            return self._whisper.transcribe(read(recording.path), self._settings.language)
+            expected = Expectation(self._settings.language)
+            return joined([self._whisper.transcribe(read(recording.path), expected)]).text
 
         return _kept(self._words / recording.digest, transcribe)
 
@@ -81,9 +81,9 @@ class Clips:
         return _kept(self._sounds / recording.digest, analyse)
 
     @cached_property
-    def _whisper(self) -> LiveWhisper:
-        """The careful model on a short window: about as accurate, in a fifth of the time."""
-        return LiveWhisper(self._model, self._settings.device, cores=1)
+    def _whisper(self) -> SpeechModel:
+        """The live model: the careful one would take four times as long over hours of audio."""
+        return self._model.load()
 
 
 def _kept(path: Path, make: Callable[[], Kept]) -> Kept:

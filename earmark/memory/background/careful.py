@@ -1,20 +1,26 @@
 """The first step for a spoken turn: a careful transcript replaces the fast one."""
 
 import asyncio
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from earmark.memory.background.steps import Commit, Fallback
 from earmark.memory.store import jobs, turns
 from earmark.memory.store.database import Database
-from earmark.memory.store.turns import StoredTurn
+from earmark.memory.store.turns import Heard, StoredTurn
 from earmark.memory.store.users import Profile
+from earmark.text import bare_words
 
 STEP = "transcribe"
 
 
+class Correction(NamedTuple):
+    text: str
+    heard: Heard
+
+
 class CarefulTranscriber(Protocol):
-    async def transcribe(self, audio: bytes, profile: Profile) -> str:
-        """The words in audio that was stored with a turn. Memory never looks inside it."""
+    async def correct(self, audio: bytes, turn: StoredTurn, profile: Profile) -> Correction | None:
+        """From the audio that was stored with a turn, which memory never looks inside."""
 
 
 class CarefulStep:
@@ -25,18 +31,22 @@ class CarefulStep:
     async def prepare(self, turn: StoredTurn, profile: Profile) -> Commit:
         audio = await asyncio.to_thread(self._audio, turn)
         # A turn is already final if words were erased from it, and its audio would restore them.
-        listen = audio and not turn.final
-        text = await self._transcriber.transcribe(audio, profile) if listen else ""
-        return _finalise(turn, text)
+        if turn.final or not audio:
+            return _finalise(turn)
+        return _finalise(turn, await self._transcriber.correct(audio, turn, profile))
 
     def _audio(self, turn: StoredTurn) -> bytes:
         with self._db.read() as conn:
             return jobs.audio(conn, turn.key) or b""
 
 
-def _finalise(turn: StoredTurn, text: str = "") -> Commit:
-    """With no text, the live transcript stands."""
-    return lambda tx: turns.change(tx, turn, text=text or turn.text, final=True)
+def _finalise(turn: StoredTurn, correction: Correction | None = None) -> Commit:
+    """With no correction, the live transcript stands."""
+    text, heard = correction or (turn.text, turn.heard)
+    misheard = turn.live and bare_words(text) != bare_words(turn.text)
+    columns = heard.model_dump(include={"language", "confidence", "doubtful"})
+    live_text = turn.text if misheard else None
+    return lambda tx: turns.change(tx, turn, text=text, final=True, live_text=live_text, **columns)
 
 
 FALLBACKS: dict[str, Fallback] = {STEP: _finalise}

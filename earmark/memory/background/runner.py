@@ -92,7 +92,10 @@ class StepRunner:
         if due.turn is None or due.turn.erased:
             return None
         try:
-            commit = await self._turn_steps[step].prepare(due.turn, due.profile)
+            # The careful pass is what settles the turn's language.
+            spoken = None if step == careful.STEP else due.turn.heard.language
+            profile = due.profile.speaking(spoken)
+            commit = await self._turn_steps[step].prepare(due.turn, profile)
         except Exception as error:
             last_try = step == due.job.step and due.job.attempts + 1 >= jobs.ATTEMPTS
             if not last_try or step not in self._fallbacks:

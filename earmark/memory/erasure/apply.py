@@ -41,6 +41,8 @@ def erase(tx: Connection, user: str, batch: Batch, graph: EntityGraph) -> None:
 
     # 2. The words, and the audio and pending work that could bring them back.
     left = speech.blank(tx, user, said, spans)
+    if newest:
+        speech.drop_live_texts(tx, user, matcher)
 
     # 3. Feelings and traits, while they still point at their entities.
     feelings.remove(tx, user, batch.feelings, left, graph)

@@ -98,7 +98,8 @@ def blank(
         return left
     emptied = [key for key in left if left[key] == quotes.MARKER]
     # `final` keeps a pending careful transcript from restoring the words.
-    tx.execute(_SET_TURN, [{"turn": key, "text": left[key], "final": True} for key in left])
+    settled = {"final": True, "live_text": None}
+    tx.execute(_SET_TURN, [{"turn": key, "text": left[key], **settled} for key in left])
     tx.execute(
         update(core.turns).where(core.turns.c.key.in_(emptied)).values(erased=True, **_UNHEARD)
     )
@@ -117,6 +118,13 @@ def blank(
     ]:
         tx.execute(_SET_SOURCE, moved)
     return left
+
+
+def drop_live_texts(tx: Connection, user: str, matcher: Matcher) -> None:
+    """A live transcript may hold the erased words where the careful one does not."""
+    live = core.turns.c.live_text
+    quoting = (core.turns.c.user == user, live.is_not(None), matcher.might_be_in(live))
+    tx.execute(update(core.turns).where(*quoting).values(live_text=None))
 
 
 def _overlap(these: Iterable[Span], those: Collection[Span]) -> bool:

@@ -46,6 +46,10 @@ class Heard(BaseModel):
     voice_emotion: Emotion | None = None
     style: list[str] = []
     sounds: list[Sound] = []
+    language: str | None = None
+    confidence: float | None = None
+    doubtful: bool = False
+    live_text: str | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ class StoredTurn:
     final: bool
     erased: bool
     heard: Heard
+    live: bool = False
+    """Said over a socket."""
 
     def public(self, names: Names) -> Turn:
         return Turn(
@@ -73,7 +79,7 @@ class StoredTurn:
             at=self.at,
             text=self.text,
             final=self.final,
-            **self.heard.model_dump(),
+            **self.heard.model_dump(exclude={"confidence"}),
         )
 
 
@@ -90,6 +96,7 @@ def from_row(row: Row[*tuple[Any, ...]]) -> StoredTurn:
         final=row.final,
         erased=row.erased,
         heard=Heard.model_validate(row, from_attributes=True),
+        live=row.live,
     )
 
 

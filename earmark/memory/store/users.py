@@ -1,6 +1,6 @@
 """Users: one memory space each, with its settings and consent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from earmark.memory.store import changes, speakers
 from earmark.memory.store.tables import core
+from earmark.memory.types import Eagerness
 
 _USER = select(core.users).where(core.users.c.id == bindparam("user"))
 
@@ -29,6 +30,12 @@ class Profile:
     voiceprints: bool
     emotion: bool
     names: speakers.Names
+    vocabulary: tuple[str, ...] = ()
+    eagerness: Eagerness = "medium"
+
+    def speaking(self, language: str | None) -> "Profile":
+        """For a turn that may be in another language than the user's own."""
+        return replace(self, language=language) if language else self
 
     def local(self, moment: datetime) -> datetime:
         """`moment` as the speaker's clock showed it.
@@ -51,6 +58,8 @@ def profile(conn: Connection, user: str, defaults: Defaults) -> Profile:
         voiceprints=row.voiceprints if row else False,
         emotion=defaults.emotion_allowed and (row.emotion if row else True),
         names=speakers.names(conn, user),
+        vocabulary=tuple((row.vocabulary if row else None) or ()),
+        eagerness=(row.eagerness if row else None) or Profile.eagerness,
     )
 
 

@@ -8,7 +8,7 @@ from earmark.locales import Language, Timezone
 from earmark.memory.left.facts.claims import Claim
 from earmark.memory.left.graph.mentions import Form
 from earmark.memory.right.emotions import KINDS
-from earmark.memory.types import Emotion, Name, Role, Sound, Status
+from earmark.memory.types import Eagerness, Emotion, Name, Role, Sound, Status, Vocabulary
 from earmark.memory.working import document
 from earmark.models.chat import Tool
 
@@ -19,6 +19,8 @@ _Place = Annotated[int, Field(ge=0, le=1 << 20)]
 SHAPES: dict[str, Any] = {
     "users.timezone": Timezone,
     "users.language": Language,
+    "users.vocabulary": Vocabulary,
+    "users.eagerness": Eagerness,
     "speakers.id": Name,
     "speakers.name": Name,
     "sessions.id": Name,
@@ -31,6 +33,8 @@ SHAPES: dict[str, Any] = {
     "turns.voice_emotion": Emotion,
     "turns.style": list[str],
     "turns.sounds": list[Sound],
+    "turns.language": Language,
+    "turns.confidence": Annotated[float, Field(ge=0, le=1)],
     "facts.utc_offset_s": _Offset,
     "facts.status": Status,
     "facts.closed_how": Literal["UPDATE", "DELETE"],

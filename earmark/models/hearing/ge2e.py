@@ -30,7 +30,7 @@ class Ge2e:
 
         def build(into: Path) -> None:
             if folder is None:
-                return ge2e_weights.convert(ge2e_weights.download_checkpoint(), into)
+                return ge2e_weights.convert(ge2e_weights.WEIGHTS.download(), into)
             checkpoint = folder / ge2e_weights.CHECKPOINT
             if not checkpoint.is_file():
                 raise Unavailable(f"The speaker model {checkpoint} does not exist.")

@@ -3,52 +3,34 @@
 The wheel (Resemblyzer, Apache-2.0) is downloaded and never installed, since it requires torch.
 """
 
-import hashlib
 import io
 import pickle
-import tempfile
-import zipfile
 from collections import OrderedDict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from earmark import runtime
 from earmark.errors import Unavailable
 from earmark.models.arrays import Floats
+from earmark.models.wheels import WheelFile
 
-REQUIREMENT = "resemblyzer==0.1.4"
 CHECKPOINT = "pretrained.pt"
+WEIGHTS = WheelFile(
+    "speaker model",
+    "resemblyzer==0.1.4",
+    f"resemblyzer/{CHECKPOINT}",
+    "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e",
+    advice=f", or set EARMARK_SPEAKER_MODEL to a folder that holds that package's {CHECKPOINT}",
+)
 MODEL_FILE = "ge2e.onnx"
 BANDS = 40
 
-_SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
 _LAYERS, _WIDTH = 3, 256
 
 
-def download_checkpoint() -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        result = runtime.download_wheel(REQUIREMENT, folder)
-        if result.returncode:
-            cause = result.stderr.strip().rpartition("\n")[2]
-            raise Unavailable(
-                f"Could not download the speaker model ({REQUIREMENT}) with pip: {cause}\n"
-                "Check the connection and run the command again, or set EARMARK_SPEAKER_MODEL "
-                f"to a folder that holds that package's {CHECKPOINT}."
-            )
-        with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
-            return wheel.read(f"resemblyzer/{CHECKPOINT}")
-
-
 def convert(checkpoint: bytes, into: Path) -> None:
-    digest = hashlib.sha256(checkpoint).hexdigest()
-    if digest != _SHA256:
-        raise Unavailable(
-            f"The speaker model's {CHECKPOINT} has the SHA-256 {digest}, "
-            f"but the one in {REQUIREMENT} has {_SHA256}."
-        )
-    (into / MODEL_FILE).write_bytes(_as_onnx(read_checkpoint(checkpoint)))
+    (into / MODEL_FILE).write_bytes(_as_onnx(read_checkpoint(WEIGHTS.checked(checkpoint))))
 
 
 class _TensorUnpickler(pickle.Unpickler):

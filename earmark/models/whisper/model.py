@@ -1,101 +1,89 @@
-"""Loads Whisper on the best device, and runs it the stock way."""
+"""What Earmark asks of Whisper, whichever engine runs it."""
 
-import logging
 import re
-from collections.abc import Callable, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
-import ctranslate2
-import numpy as np
-from faster_whisper import WhisperModel
-
-from earmark.errors import InvalidInput, Unavailable
+from earmark.models.arrays import Floats
 from earmark.models.audio import RATE, Audio
-from earmark.text import bare_words
 
-log = logging.getLogger(__name__)
+SAMPLES_PER_STATE = 320
+FULL_WINDOW = 30 * RATE
+TAIL_SPEECH = Path(__file__).with_name("tail.ogg")
+"""Stock Whisper encodes 30 s however short the turn. On a shorter window alone its decoder loops,
+because it has never seen audio without a long silent ending. So a turn is encoded at its own
+length, and a sample of the ending of this recording's full window is spliced on. The window must
+begin with speech: the ending of pure silence nearly doubles the word error rate.
+"""
+TAIL_STARTS = 170
+BEAM_SIZE = 4
 
-_WINDOW_S = 30
-_ALIKE = 0.5
-_UNSPACED = {"zh", "ja", "th", "lo", "km", "my", "yue"}
+_MIN_WINDOW = 2 * RATE
+_MARGIN = RATE // 5
+_TOKENS_PER_S = {"en": 6}
+_TOKENS_PER_S_ELSEWHERE = 12
 # Whisper writes sounds as subtitles do: [music], (coughs), *sighs*.
 _CAPTION = re.compile(r"\[[^\]]*\]?|\([^)]*\)|\*[^*]*\*|[♪\ufffd]")
 _LOOP = re.compile(r"(\D{2,60}?)\1{3,}")
 
 
-def load(folder: Path, device: str, threads: int, lanes: int = 1) -> WhisperModel:
-    """With `auto`, a GPU if there is one and its libraries work."""
-    if device == "cuda" or (device == "auto" and ctranslate2.get_cuda_device_count()):
-        try:
-            model = WhisperModel(str(folder), device="cuda", compute_type="auto", num_workers=lanes)
-            # Missing CUDA libraries show only when the model first runs.
-            model.encode(model.feature_extractor(np.zeros(RATE, np.float32), padding=0))
-            return model
-        except (RuntimeError, ValueError) as error:
-            if device == "cuda":
-                raise Unavailable(f"Whisper cannot run on the GPU: {error}") from error
-            log.warning("Whisper runs on the CPU, as the GPU cannot be used: %s", error)
-    try:
-        return WhisperModel(
-            str(folder), device="cpu", compute_type="int8", cpu_threads=threads, num_workers=lanes
-        )
-    except RuntimeError as error:
-        raise Unavailable(
-            f"The Whisper model in {folder} is damaged ({error}). Delete it and start again."
-        ) from error
+@dataclass(frozen=True)
+class Hypothesis:
+    """One way to write the audio. Likelihoods are natural logarithms of probabilities."""
+
+    text: str
+    likelihood: float
+    tokens: int
 
 
-def check_language(model: WhisperModel, language: str) -> None:
-    if language not in model.supported_languages:
-        raise InvalidInput(f"The speech model does not know the language {language!r}")
+class EncodedAudio(Protocol):
+    """For one thread. A prompt is text that the model takes to have been said just before."""
+
+    def languages(self) -> Mapping[str, float]:
+        """The probability of each. Only a multilingual model can say."""
+
+    def decode(self, language: str, prompt: str) -> list[Hypothesis]:
+        """At least one, the likeliest first."""
+
+    def likelihoods(
+        self, texts: Sequence[str], language: str, prompt: str, *, ended: bool = True
+    ) -> list[float]:
+        """Of each text being the whole transcript, or without `ended`, its beginning."""
 
 
-def transcribe(
-    model: WhisperModel, audio: Audio, language: str, names: Sequence[str], beam_size: int
-) -> str:
-    """The stock pass, over full 30 s windows."""
-    check_language(model, language)
+class Whisper(Protocol):
+    """Blocking, and safe to call from several threads at once."""
 
-    def run(hint: str | None) -> str:
-        segments, _ = model.transcribe(
-            audio,
-            language=language,
-            hotwords=hint,
-            beam_size=beam_size,
-            temperature=(0.0, 0.4),
-            condition_on_previous_text=False,
-            # Past one window, timestamps are what keeps a word from being cut in two.
-            without_timestamps=len(audio) <= _WINDOW_S * RATE,
-        )
-        return join_phrases([tidy(segment.text) for segment in segments], language)
+    @property
+    def languages(self) -> Collection[str]: ...
 
-    return with_hints(names, language, run)
+    def encode(self, audio: Audio) -> EncodedAudio:
+        """Up to 30 s."""
+
+    def states(self, audio: Audio) -> Floats:
+        """What the encoder makes of a short sound alone: a batch of one, a state every 20 ms."""
 
 
-def with_hints(names: Sequence[str], language: str, run: Callable[[str | None], str]) -> str:
-    """Tell the model which names to expect, without letting it recite them over noise."""
-    if not names:
-        return run(None)
-    listed = ", ".join(names)
-    # English words would draw the transcript of another language towards English.
-    hint = f"We talked about {listed}." if language == "en" else f"{listed}."
-    text = run(hint)
-    hinted = set(bare_words(hint))
-    words = bare_words(text)
-    if sum(word in hinted for word in words) * 2 < len(words):
-        return text
-    # Mostly hints: believed only if something that sounds like it is heard without them.
-    plain = run(None)
-    alike = SequenceMatcher(None, plain.casefold(), text.casefold()).ratio() >= _ALIKE
-    return text if alike else plain
+def window_for(audio: Audio) -> int:
+    """In samples, and a whole number of states."""
+    window = min(max(len(audio) + _MARGIN, _MIN_WINDOW), FULL_WINDOW)
+    return window - window % SAMPLES_PER_STATE
+
+
+def most_tokens(samples: int, language: str) -> int:
+    """More than anyone can say in that time is a decoder that loops."""
+    return min(8 + samples * _TOKENS_PER_S.get(language, _TOKENS_PER_S_ELSEWHERE) // RATE, 220)
+
+
+def hypothesis(text: str, likelihood: float, tokens: int) -> Hypothesis:
+    """A decoder that loops is sure of each repeat, which must not count in its favour."""
+    looped = sum(len(loop[0]) for loop in _LOOP.finditer(text)) / max(len(text), 1)
+    return Hypothesis(tidy(text), likelihood - 2 * looped * tokens, tokens)
 
 
 def tidy(text: str) -> str:
     """Without captions and decoder loops. Empty if no word is left."""
     text = " ".join(_LOOP.sub(r"\1", _CAPTION.sub(" ", text)).split())
     return text if any(character.isalnum() for character in text) else ""
-
-
-def join_phrases(phrases: list[str], language: str) -> str:
-    return ("" if language in _UNSPACED else " ").join(filter(None, phrases))

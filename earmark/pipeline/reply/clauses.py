@@ -2,6 +2,8 @@
 
 import re
 
+from earmark.language.spoken import spoken
+
 # A stop counts only once the space after it has arrived, which keeps 3.5 and 1,000 whole.
 _BOUNDARY = re.compile(r"""(?P<stop>[.!?…]+["'”’)]*\s+|[。！？]+|\n+)|[,;:—]\s+|[，；：]""")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mr|Mrs|Ms|Dr|St|Prof|vs|e\.g|i\.e)$")
@@ -41,6 +43,6 @@ class Clauses:
         return 0
 
 
-def speakable(clause: str) -> str:
-    """Without the Markdown that models write and a voice would spell out."""
-    return _MARKUP.sub(" ", clause).strip()
+def speakable(clause: str, language: str) -> str:
+    """With numbers as they are said, and without the Markdown that a voice would spell out."""
+    return _MARKUP.sub(" ", spoken(clause) if language == "en" else clause).strip()

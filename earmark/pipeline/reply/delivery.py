@@ -51,7 +51,7 @@ class Delivery:
         self._context = context
         self._maker = maker
         self._emit = emit
-        self._output = ReplyOutput(request.options, maker.voice, emit)
+        self._output = ReplyOutput(request.options, request.language, maker.voice, emit)
         self._given: Given | None = None
         self._calls: dict[str, ToolCall] = {}
         self._outcome: events.Outcome = "completed"
@@ -89,7 +89,9 @@ class Delivery:
                 raise
             log.warning("%s. The built-in responder answers instead.", error)
             await self._emit(events.Degraded(f"{error}. The built-in responder answers instead."))
-            self._output = ReplyOutput(self._request.options, self._maker.voice, self._emit)
+            self._output = ReplyOutput(
+                self._request.options, self._request.language, self._maker.voice, self._emit
+            )
             self._calls.clear()
             await self._follow(self._maker.fallback)
 

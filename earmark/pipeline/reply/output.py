@@ -20,10 +20,13 @@ _CHARACTERS_PER_S = 15
 
 
 class ReplyOutput:
-    def __init__(self, options: ReplyOptions, voice: Voice | None, emit: events.Emit) -> None:
+    def __init__(
+        self, options: ReplyOptions, language: str, voice: Voice | None, emit: events.Emit
+    ) -> None:
         self.awaits_speech = False
         """Hold words back, to be spoken at the end if the writer's own audio never comes."""
         self._options = options
+        self._language = language
         self._voice = voice if options.spoken else None
         self._emit = emit
         self._clauses = Clauses()
@@ -99,7 +102,7 @@ class ReplyOutput:
         return self._options.format.encode(audio, self._options.format.rate)
 
     def _synthesise(self, clause: str, voice: Voice) -> bytes:
-        options, words = self._options, speakable(clause)
+        options, words = self._options, speakable(clause, self._language)
         return (
             options.format.encode(voice.speak(words, options.speed), voice.rate) if words else b""
         )

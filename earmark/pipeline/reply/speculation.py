@@ -54,7 +54,8 @@ class SpeculativeReply:
             clauses = Clauses()
             for clause in [*clauses.push(text), *clauses.flush()][:1]:
                 if self.voice and options.spoken:
-                    await asyncio.to_thread(self.voice.prime, speakable(clause), options.speed)
+                    words = speakable(clause, understood.recalled.query.profile.language)
+                    await asyncio.to_thread(self.voice.prime, words, options.speed)
         return text
 
 

@@ -32,6 +32,7 @@ class ReplyRequest:
     item: str
     """The id of the turn that the reply becomes."""
     options: ReplyOptions
+    language: str
     recalled: Recalled | None
     """For the turn to answer. None before any turn, or if the last audio held no words."""
     opening: bool
@@ -47,12 +48,16 @@ class Writer(Protocol):
     def speaks(self) -> bool:
         """Whether it is asked for audio of its own."""
 
+    @property
+    def listens(self) -> bool:
+        """Whether it is given the turn's audio."""
+
     def write(self, request: ReplyRequest) -> AsyncGenerator[ReplyPart]:
         """First what the reply is written from, then the reply."""
 
 
 class BuiltInWriter:
-    speaks = False
+    speaks = listens = False
 
     def __init__(self, responder: Responder) -> None:
         self._responder = responder
@@ -81,7 +86,7 @@ class ModelWriter:
         self, context: WorkingContext, model: ChatModel, *, listens: bool, speaks: bool
     ) -> None:
         self.speaks = speaks
-        self._listens = listens
+        self.listens = listens
         self._context = context
         self._model = model
         self._rules = prompt("reply_rules")
@@ -120,7 +125,7 @@ class ModelWriter:
         draft = await self._context.read(request.user, request.session)
         given = replace(given, document=draft.document)
         last = [block.item for block in draft.document.blocks[-1:]]
-        if self._listens and recalled and request.audio is not None:
+        if self.listens and recalled and request.audio is not None:
             heard = last == [recalled.query.asking_turn]
             given = replace(given, audio_s=len(request.audio) / RATE if heard else None)
         return Given(given, recalled.seq if recalled else draft.seq, draft)

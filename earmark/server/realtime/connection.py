@@ -1,11 +1,13 @@
 """One socket: client events become calls on a conversation."""
 
+import asyncio
 import json
 import logging
 from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
+from starlette.types import Message
 from starlette.websockets import WebSocket
 
 from earmark.errors import Conflict, EarmarkError, InvalidInput, NotFound
@@ -29,6 +31,8 @@ from earmark.server.realtime.session import Session
 
 log = logging.getLogger(__name__)
 
+# Audio that is still flowing may be this late.
+_JITTER_S = 0.3
 # Stock clients know these codes, and carry on after them.
 _CODES: dict[tuple[str, type[Exception]], str] = {
     ("input_audio_buffer.commit", InvalidInput): "input_audio_buffer_commit_empty",
@@ -54,13 +58,23 @@ class Connection:
     async def run(self) -> None:
         try:
             await self._announce("session.created")
-            while (frame := await self._socket.receive())["type"] != "websocket.disconnect":
-                await self._receive(frame.get("text"), frame.get("bytes"))
-                if self._outbox.stalled:
+            while not self._outbox.stalled:
+                frame = await self._next_frame()
+                if frame and frame["type"] == "websocket.disconnect":
                     break
+                await self._receive(frame)
         finally:
             self._outbox.close()
             await self._close()
+
+    async def _next_frame(self) -> Message | None:
+        """None if the audio stops while an unfinished turn is being waited for."""
+        held_s = self._conversation.held_for_s
+        try:
+            async with asyncio.timeout(None if held_s is None else held_s + _JITTER_S):
+                return await self._socket.receive()
+        except TimeoutError:
+            return None
 
     async def _close(self) -> None:
         try:
@@ -73,11 +87,13 @@ class Connection:
         self._echo.follow(event)
         await self._outbox.send(self._translator.translate(event))
 
-    async def _receive(self, text: str | None, audio: bytes | None) -> None:
+    async def _receive(self, frame: Message | None) -> None:
         event: dict[str, Any] = {}
         try:
-            if text is None:
-                await self._conversation.append(audio or b"")
+            if frame is None:
+                await self._conversation.stop_waiting()
+            elif (text := frame.get("text")) is None:
+                await self._conversation.append(frame.get("bytes") or b"")
             else:
                 await check_json(text.encode())
                 event = _json_object(text)

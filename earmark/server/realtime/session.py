@@ -17,7 +17,6 @@ from earmark.pipeline.tape import MAX_PRE_ROLL_MS
 from earmark.pipeline.turn_machine import TurnRules
 from earmark.server.limits import MAX_INSTRUCTIONS
 
-_EAGERNESS_MS = {"high": 300, "auto": 500, "medium": 500, "low": 1000}
 _ENCODINGS: dict[str, Encoding] = {"audio/pcm": "pcm", "audio/pcmu": "pcmu", "audio/pcma": "pcma"}
 _TELEPHONE_RATE = 8000
 _MAX_TOOLS = 128
@@ -45,9 +44,7 @@ class TurnDetection(BaseModel):
     interrupt_response: bool = True
 
     def rules(self) -> TurnRules:
-        semantic = self.type == "semantic_vad"
-        silence_ms = _EAGERNESS_MS[self.eagerness] if semantic else self.silence_duration_ms
-        return TurnRules(silence_ms, self.prefix_padding_ms, self.threshold)
+        return TurnRules(self.silence_duration_ms, self.prefix_padding_ms, self.threshold)
 
 
 class Input(BaseModel):
@@ -117,6 +114,9 @@ class Session(BaseModel):
             reply=reply,
             input=self.audio.input.format.audio_format(),
             rules=detection.rules() if detection else TurnRules(silence_ms=None),
+            eagerness=detection.eagerness
+            if detection and detection.type == "semantic_vad"
+            else None,
             auto_reply=bool(detection and detection.create_response and self.type == "realtime"),
             interruptible=bool(detection and detection.interrupt_response),
             partials=self.earmark.events,

@@ -7,7 +7,7 @@ import { Signal } from "../core/signal.js";
 import { Socket } from "../core/socket.js";
 
 // Enough silence to end a turn that was cut off by closing the microphone.
-const CLOSING_SILENCE_S = 0.7;
+const CLOSING_SILENCE_S = 1.2;
 const RECALLS_KEPT = 200;
 
 export class Conversation {
@@ -63,6 +63,8 @@ export class Conversation {
     this.#closeMicrophone();
     const samples = Math.round(this.#context.sampleRate * CLOSING_SILENCE_S);
     this.socket.sendAudio(new Int16Array(samples));
+    // Ends the wait for more, if the last words seemed unfinished.
+    this.socket.send("input_audio_buffer.clear");
     this.level.set(0);
     this.listening.set(false);
   }
@@ -126,7 +128,7 @@ export class Conversation {
     const session = {
       type: "realtime",
       output_modalities: [this.#spoken ? "audio" : "text"],
-      audio: { input: side, output: side },
+      audio: { input: { ...side, turn_detection: { type: "semantic_vad" } }, output: side },
     };
     this.socket.send("session.update", { session });
   }

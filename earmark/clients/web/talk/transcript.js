@@ -9,15 +9,18 @@ import { coalesced } from "../core/record.js";
 const TURNS_AT_A_TIME = 50;
 const MAX_TURNS = 500;
 const NEAR_THE_END_PX = 80;
+const LANGUAGES = new Intl.DisplayNames(["en"], { type: "language" });
 
 /** What was heard beyond the words. */
-export function evidence({ emotion, style = [], sounds = [] }) {
+export function evidence({ emotion, style = [], sounds = [], language, doubtful }) {
   const chip = (kind, title, ...content) =>
     h(`span.chip.${kind}`, { title }, h("span.sr-only", {}, `${title}: `), content);
   return [
     emotion && chip(`dot.${tone(emotion.valence)}`, "Emotion", label(emotion.label)),
     style.map((name) => chip("plain", "Delivery", icon("wave"), label(name))),
     sounds.map((sound) => chip("plain", "Sound", icon("bell"), label(sound.label))),
+    language && chip("plain", "Language", LANGUAGES.of(language)),
+    doubtful && chip("plain", "Transcript", "Hard to make out"),
   ];
 }
 
@@ -44,6 +47,8 @@ function draw(turn) {
       turn.explained && h("a", { href: route`#why/${turn.explained}` }, "Why this answer"),
     ),
     h("p.words", { dir: "auto" }, turn.text),
+    turn.live_text &&
+      h("p.misheard", {}, "First heard, and answered, as: ", h("q", { dir: "auto" }, turn.live_text)),
     turn.why && whyLink(turn),
   );
 }

@@ -1,12 +1,16 @@
 """One user's entities as a networkx graph, built from their links."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
 import networkx as nx
+
+from earmark.language.phonetics import outline
 
 MemoryKey = tuple[str, int]
 """`changes.TURN` or `changes.FACT`, and the row's key."""
@@ -43,6 +47,14 @@ class Node:
     @property
     def text(self) -> str:
         return self.wordings.most_common(1)[0][0]
+
+    @cached_property
+    def spoken(self) -> list[tuple[str, str]]:
+        """The words that it is called by, each with an outline of its sound."""
+        roles = {link.role for link in self.memories.values() if link.role}
+        called = " ".join(sorted(roles) if self.form == "role" else [self.text, *sorted(roles)])
+        words = dict.fromkeys(re.findall(r"[^\W\d]{3,}", called))
+        return [(word, outline(word)) for word in words]
 
     @property
     def kind(self) -> str:
@@ -124,6 +136,7 @@ class Network:
         node.owner = link.owner
         node.memories[memory] = link
         node.wordings[link.text] += 1
+        vars(node).pop("spoken", None)
         node.kinds[link.kind] += 1
         node.votes.update(presets)
 
@@ -131,6 +144,7 @@ class Network:
         node = self.nodes[link.entity]
         del node.memories[memory]
         node.wordings -= Counter([link.text])
+        vars(node).pop("spoken", None)
         node.kinds -= Counter([link.kind])
         node.votes -= Counter(presets)
         if self.role_links.pop((memory, node.key), None):

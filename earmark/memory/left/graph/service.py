@@ -17,7 +17,7 @@ from earmark.memory.left.graph.roles import Alias
 from earmark.memory.left.search.routing import Links, Route
 from earmark.memory.left.search.words import normalized
 from earmark.memory.query import Query
-from earmark.memory.store import changes, speakers
+from earmark.memory.store import changes, facts, speakers
 from earmark.memory.store.database import Database
 from earmark.memory.types import Memory
 from earmark.models.words import split_words, stem
@@ -85,6 +85,25 @@ class EntityGraph:
         with self.reading(user) as graph:
             named = (node for node in graph.network.nodes.values() if node.form == "name")
             return [node.text for node in nlargest(limit, named, key=lambda n: len(n.memories))]
+
+    def spoken_words(self, user: str) -> list[tuple[str, str, int]]:
+        """Each word of each entity, with an outline of its sound and the entity's key."""
+        with self.reading(user) as graph:
+            nodes = graph.network.nodes.values()
+            return [(word, sound, node.key) for node in nodes for word, sound in node.spoken]
+
+    def latest_facts(self, user: str, entities: Iterable[int]) -> list[str]:
+        """For each entity that has one, the newest of its facts if that is still current."""
+        with self.db.read() as conn:
+            with self.cache.reading(conn, user) as graph:
+                nodes = filter(None, map(graph.network.nodes.get, entities))
+                newest = [
+                    max((key for kind, key in node.memories if kind == changes.FACT), default=0)
+                    for node in nodes
+                ]
+            found = facts.by_keys(conn, newest)
+        stated = (found[key] for key in dict.fromkeys(newest) if key in found)
+        return [fact.text for fact in stated if fact.status == "current"]
 
     def same(self, user: str, key: int) -> frozenset[int]:
         """The entities that are one person with this one, itself included."""

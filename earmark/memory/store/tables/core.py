@@ -11,6 +11,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -25,6 +26,8 @@ users = Table(
     Column("language", Text),
     Column("voiceprints", Boolean, nullable=False, default=False),
     Column("emotion", Boolean, nullable=False, default=True),
+    Column("vocabulary", JSON(none_as_null=True)),
+    Column("eagerness", Text),
 )
 
 # Other tables hold a speaker's id, in a column named `speaker`, so a rename touches one row.
@@ -45,6 +48,8 @@ sessions = user_table(
     UniqueConstraint("user", "id"),
     Index(None, "closed", "user", "active_at"),
 )
+
+_MISHEARD = text("live_text IS NOT NULL")
 
 turns = user_table(
     "turns",
@@ -69,9 +74,15 @@ turns = user_table(
     Column("voice_emotion", JSON(none_as_null=True)),
     Column("style", JSON, nullable=False),
     Column("sounds", JSON, nullable=False),
+    # Null is the user's own.
+    Column("language", Text),
+    Column("confidence", Float),
+    Column("doubtful", Boolean, nullable=False, default=False, server_default=false()),
+    Column("live_text", Text),
     UniqueConstraint("user", "id"),
     Index(None, "user", "at", "key"),
     Index(None, "user", "session", "at", "key"),
+    Index("ix_turns_misheard", "user", sqlite_where=_MISHEARD, postgresql_where=_MISHEARD),
 )
 
 IS_ERASURE = text("kind IN ('erased', 'user')")

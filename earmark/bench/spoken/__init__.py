@@ -1,0 +1,1 @@
+"""Whether what people say aloud is heard, waited for and answered."""

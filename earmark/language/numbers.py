@@ -1,0 +1,15 @@
+"""Reads English numbers, whether they are written in digits or in words."""
+
+import re
+
+from text_to_num import alpha2digit
+
+
+def in_digits(text: str) -> str:
+    """ "Twenty-one of the two hundred" as "21 of the 200"."""
+    return str(alpha2digit(text, "en", 0))
+
+
+def digits_of(text: str) -> str:
+    """Equal for two wordings of the same numbers."""
+    return "".join(re.findall(r"\d", in_digits(text)))
