@@ -9,6 +9,7 @@ from earmark.bench.answers.command import answers
 from earmark.bench.audio_memory.command import audio_memory
 from earmark.bench.context.command import context
 from earmark.bench.crash.command import crash
+from earmark.bench.facts.command import facts
 from earmark.bench.hearing.command import hearing
 from earmark.bench.live import command as live
 from earmark.bench.locomo.command import locomo
@@ -33,6 +34,7 @@ app.command()(answers)
 app.command()(audio_memory)
 app.command()(context)
 app.command()(crash)
+app.command()(facts)
 app.command()(hearing)
 app.command()(locomo)
 app.command()(persona)

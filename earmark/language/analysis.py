@@ -4,16 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import get_args
 
 from earmark.language import pronouns
+from earmark.language.acts import Wants
 from earmark.language.clauses import Clause, asserted_clauses
 from earmark.language.dates import DateMention, find_dates
 from earmark.language.pronouns import Passage
+from earmark.language.questions import Question, read_question
 from earmark.language.quotations import Span, quotations
 from earmark.language.repairs import repaired
 from earmark.language.sentences import Sentence, sentences
 from earmark.models.syntax import Syntax, Word
 from earmark.models.words import LITERAL, Piece, split_words
+
+_ENDING = 600
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,22 @@ class Analysis:
     @cached_property
     def sentences(self) -> list[Sentence]:
         return sentences(self.text)
+
+    @cached_property
+    def ending(self) -> list[Sentence]:
+        """The last sentences, which a reply is to. Reading them takes a bounded time."""
+        return sentences(self.text, _ENDING) if len(self.text) > _ENDING else self.sentences
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        asking = (each for each in self.ending if each.act in get_args(Wants))
+        return [read_question(each, self.text, self.conversation.today) for each in asking]
+
+    @cached_property
+    def topic(self) -> Question | None:
+        """Its last statement, such as "sister's job", read as if it asked."""
+        stated = [each for each in self.ending if each.act in ("statement", "order")]
+        return read_question(stated[-1], self.text, self.conversation.today) if stated else None
 
     @cached_property
     def dates(self) -> list[DateMention]:
@@ -94,9 +115,9 @@ class Analysis:
     def is_quoted(self, word: Word | Piece) -> bool:
         return any(start <= word.start < end for start, end in self.quotations)
 
-    def referent(self, pronoun: Word) -> str | None:
+    def referent(self, pronoun: Word, sort: str | None = None) -> str | None:
         """What one of `words` stands for, in the speaker's first person: "my sister Maya"."""
-        return pronouns.resolve(pronoun, self._passages(pronoun))
+        return pronouns.resolve(pronoun, self._passages(pronoun), sort)
 
     def _passages(self, pronoun: Word) -> Iterator[Passage]:
         yield Passage([w for w in self.words[: pronoun.index] if w is not pronoun.head], own=True)

@@ -2,13 +2,14 @@
 
 from earmark.language import lexicon
 from earmark.models.syntax import Word
+from earmark.models.words import LITERAL
 
 _FILLING_VERBS = ("know", "mean", "wait", "like")
 _SET_PHRASES = (["by", "the", "way"], ["for", "the", "record"], ["in", "fact"], ["after", "all"])
 
 
 def is_filler(word: Word) -> bool:
-    if word.dep not in ("intj", "edit"):
+    if word.dep not in ("intj", "edit") or LITERAL.fullmatch(word.text):
         return False
     return word.lower in _FILLING_VERBS or word.pos not in ("VERB", "PROPN", "NOUN", "NUM", "PUNCT")
 
@@ -17,13 +18,14 @@ def is_aside(word: Word, verb: Word) -> bool:
     """Whether this dependent of `verb` can go, with all that hangs on it."""
     phrase = [each.lower for each in word.subtree() if each.pos != "PUNCT"]
     if word.dep == "cc":
-        return word.pos != "ADP" and not _joins_phrases(word, verb)
+        return word.pos != "ADP" and word.lower != "or" and not _joins_phrases(word, verb)
     if word.dep == "mark":
         return word.lower not in lexicon.CONDITIONS
     if word.dep in ("advmod", "dep") and len(phrase) == 1 and word.lower in lexicon.ASIDES:
         return word.index <= verb.index + 1 or word.lower not in ("well", "so", "then")
     bare = not any(each.pos == "DET" for each in word.subtree())
-    addressed = word.dep == "npadvmod" and word.kind == "person" and bare
+    set_off = word.index < verb.index or any(w.text == "," for w in verb.children)
+    addressed = word.dep == "npadvmod" and word.kind == "person" and bare and set_off
     return addressed or phrase in _SET_PHRASES or _is_lead_in(word, verb)
 
 
@@ -32,12 +34,15 @@ def _is_lead_in(word: Word, verb: Word) -> bool:
     subjects = verb.having("nsubj", "nsubjpass")
     if not subjects or word.index >= subjects[-1].index or word.kind == "time":
         return False
+    if word.lower == "be" and word.child("acomp") and len(word.subtree()) <= 4:
+        return True  # "To be honest, ...".
     if word.pos == "VERB":
         # "Believe it or not, ..." and "Like I said, ...", but not "If you go, ...".
         phrase = [each.lower for each in word.subtree()]
         bidden = word.tag == "VB" and not word.child("nsubj", "mark") and phrase[0] != "to"
         return bidden or (word.stem in lexicon.PRESENTING and phrase[0] in ("like", "as"))
-    return word.pos in ("NOUN", "PROPN", "ADJ") and word.dep != "dobj"
+    counted = any(each.pos == "NUM" for each in word.subtree())
+    return word.pos in ("NOUN", "PROPN", "ADJ") and word.dep != "dobj" and not counted
 
 
 def _joins_phrases(conjunction: Word, verb: Word) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from earmark.language import lexicon
 from earmark.language.asides import is_aside, is_filler
@@ -12,6 +13,7 @@ SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
 OBJECTS = ("dobj", "pobj", "attr", "acomp", "oprd")
 _AUXILIARIES = ("aux", "auxpass")
 _FINITE = ("VBZ", "VBP", "VBD", "MD")
+_LOOSE_OPENERS = lexicon.ASIDES | {"and", "but", ",", "yes"}
 _LOOSE = ("conj", "ccomp", "advcl", "parataxis", "dep")
 
 
@@ -83,7 +85,7 @@ class _Finder:
             earlier,
         )
         asked = is_question(verb) or (not told and self._ends_in_question_mark(clause))
-        imagined = self._is_imagined(clause)
+        imagined = self._is_governed(clause)
         unreal = imagined or _is_unreal(clause)
         if inner := _presented(clause, asked):
             yield from () if unreal else self.visit(inner, told=True)
@@ -99,11 +101,20 @@ class _Finder:
         for relative in relatives:
             yield from _about_antecedent(relative)
 
-    def _is_imagined(self, clause: Clause) -> bool:
-        """The parser may leave the "pretend" of "pretend I'm a doctor" outside the clause."""
-        before = self._words[: clause.about[0].index] if clause.about else []
-        lead = [word.lower for word in before[-2:] if word.lower != "that"]
-        return bool(lead) and lead[-1] in ("imagine", "suppose", "pretend")
+    def _is_governed(self, clause: Clause) -> bool:
+        """Whether it finishes the words before it, wherever the parser hung it: "I'm afraid X"."""
+        own = [word for word in clause.about if word.head is clause.verb]
+        before = self._words[: clause.about[0].index] if own else []
+        lead = next((word for word in reversed(before[-2:]) if word.lower != "that"), None)
+        if lead is None or lead in clause.words:
+            return False
+        copula = lead.stem == "be" and lead.pos != "PUNCT" and lead.child("nsubj") is not None
+        if copula and any(word.stem in lexicon.TAKES_CLAUSE for word in lead.having("nsubj")):
+            return True
+        filler = lead.lower in ("like", "sure", "though", "see") and lead.dep in ("intj", "advmod")
+        return lead.stem in lexicon.TAKES_CLAUSE - lexicon.PRESENTING and not (
+            filler or lead.tag == "NNS"
+        )
 
     def _ends_in_question_mark(self, clause: Clause) -> bool:
         after = self._words[max(word.index for word in clause.words) + 1 :]
@@ -129,7 +140,10 @@ def _stands_alone(word: Word) -> bool:
     head = word.head
     if head is None or word.dep not in _LOOSE or word.pos not in ("VERB", "AUX"):
         return False
-    if word.dep == "conj" or head.pos not in ("VERB", "AUX"):
+    joiners = [w.lower for w in head.having("cc") if w.index < word.index]
+    if word.dep == "conj" and joiners[-1:] == ["or"]:
+        return False  # Neither of two alternatives is asserted.
+    if word.dep == "conj" or (head.pos not in ("VERB", "AUX") and word.dep != "ccomp"):
         return _opener(word) not in lexicon.CONDITIONS
     if not (_finite(word) and word.child(*SUBJECTS)):
         # "Talked to Maya today, she's well" opens with a sentence that dropped its "I".
@@ -138,8 +152,15 @@ def _stands_alone(word: Word) -> bool:
         told = word.tag in ("VBD", "VBN") and word.lower not in ("born", "given", "based")
         return word.dep == "parataxis" or (opens and told)
     if word.dep == "ccomp" and word.index > head.index:
-        return head.stem not in lexicon.TAKES_CLAUSE and not _opener(word)
+        return head.stem not in lexicon.TAKES_CLAUSE and not _opener(word) and _is_complete(head)
     return _opener(word) in lexicon.ASSERTING or not _opener(word) or word.dep == "parataxis"
+
+
+def _is_complete(verb: Word) -> bool:
+    """Unlike "my fear is", which a clause has to finish."""
+    return (
+        verb.stem != "be" or verb.child("attr", "acomp", "prep", "advmod", "npadvmod") is not None
+    )
 
 
 def _is_aside_clause(word: Word) -> bool:
@@ -166,8 +187,10 @@ def _own_words(head: Word, apart: list[Word]) -> list[Word]:
     ]
     skipped = {word for other in apart + asides for word in other.subtree()}
     words = [w for w in head.subtree() if w is head or not (w in skipped or is_filler(w))]
-    while words[-1].pos == "CCONJ" and words[-1] is not head:
+    while words[-1] is not head and (words[-1].pos == "CCONJ" or words[-1].lower == "so"):
         words.pop()
+    while words[0] is not head and words[0].lower in _LOOSE_OPENERS and words[1].pos != "ADJ":
+        del words[0]
     # A comma next to something that was cut has lost its purpose.
     present = {word.index for word in words}
     return [
@@ -175,6 +198,7 @@ def _own_words(head: Word, apart: list[Word]) -> list[Word]:
         for word in words
         if word is head
         or word.pos != "PUNCT"
+        or word.text[-1].isalnum()
         or (word.text[0] not in ".!?…" and {word.index - 1, word.index + 1} <= present)
     ]
 
@@ -185,6 +209,8 @@ def _borrow(clause: Clause, earlier: Clause | None) -> Clause:
         return clause
     shared = set(earlier.subject.subtree())
     verb = clause.verb
+    if verb.tag not in (earlier.verb.tag, "VB", *_FINITE) and not verb.child(*_AUXILIARIES):
+        return clause  # "I had a fall, but nothing broken".
     if earlier.subject.lower == "i" and any(word.lower == "me" for word in verb.children):
         return clause  # "I bought a bike, cost me a fortune".
     if (
@@ -206,9 +232,9 @@ def _supposes(clause: Clause) -> bool:
     inner = ("advcl",) if verb.stem in ("ask", "check") else ("advcl", "ccomp")
     conditions = (_opener(word) for word in (verb, *verb.having(*inner)))
     suggested = verb.stem in ("say", "let") and verb.tag == "VB" and not clause.subject
-    return (
-        suggested or verb.stem in lexicon.IMAGINING or not lexicon.CONDITIONS.isdisjoint(conditions)
-    )
+    aspires = verb.stem in ("hope", "dream") and not verb.child("ccomp")
+    imagines = verb.stem in lexicon.IMAGINING and not aspires
+    return suggested or imagines or not lexicon.CONDITIONS.isdisjoint(conditions)
 
 
 def _is_unreal(clause: Clause) -> bool:
@@ -250,29 +276,52 @@ def _presented(clause: Clause, asked: bool) -> Word | None:
 
 def _one_for_each_object(clause: Clause) -> Iterator[Clause]:
     """ "I'm allergic to nuts and eggs" is two facts, since either can end without the other."""
-    lists = (word for word in clause.words if word.dep in OBJECTS and word.child("conj"))
-    first = next((word for word in lists if _distributes(word, clause)), None)
-    if first is None:
+    words = clause.words
+    first = next((word for word in words if _may_head_a_list(word, clause)), None)
+    joiner = "or" if clause.verb.child("neg") else "and"
+    joins = [at for at, word in enumerate(words) if word.dep == "cc"]
+    if first is None or [words[at].lower for at in joins] != [joiner]:
         yield clause
         return
-    items = [first]
-    for item in items:
-        items += [word for word in item.having("conj") if word in clause.words]
-    joined = {word for item in items for word in item.having("cc", "preconj", "punct")}
-    phrases = [set(_own_words(item, item.having("conj"))) - joined for item in items]
-    listed = set(first.subtree())
-    for phrase in phrases:
-        yield replace(clause, words=[w for w in clause.words if w in phrase or w not in listed])
+    start, last = min(words.index(w) for w in first.subtree() if w in words), joins[0]
+    runs = groupby(words[start:last], key=lambda word: word.text == ",")
+    items = [*(list(run) for is_comma, run in runs if not is_comma), words[last + 1 :]]
+    if len(items) > 1 and all(map(_is_bare_noun, items)):
+        yield from (replace(clause, words=words[:start] + item) for item in items)
+    elif _has_circumstance(words[start:last]) and _has_circumstance(words[last + 1 :]):
+        # "I take aspirin in the morning, and insulin at night": the second shares the verb.
+        yield replace(clause, words=words[: last - (words[last - 1].text == ",")])
+        yield replace(clause, words=words[:start] + words[last + 1 :])
+    else:
+        yield clause
 
 
-def _distributes(first: Word, clause: Clause) -> bool:
-    link = first.head
-    if link is None or clause.tense == "past" or first.kind == "time" or first.pos == "NUM":
+def _may_head_a_list(word: Word, clause: Clause) -> bool:
+    link = word.head
+    if word.dep not in OBJECTS or link is None or word.kind == "time" or word.pos == "NUM":
         return False
-    if first.dep == "pobj":
+    if word.dep == "acomp" and not word.child("conj"):
+        return False
+    if word.dep == "pobj":
         if link.lower in ("between", "with", "for", "of", "like") or link.head is None:
             return False
         link = link.head.head if link.head.dep == "acomp" else link.head
-    joiners = {word.lower for word in first.subtree() if word.dep == "cc"}
-    joiner = "or" if clause.verb.child("neg") else "and"
-    return link is clause.verb and joiners == {joiner}
+    return link is clause.verb and clause.tense != "past" and not word.child("acl", "relcl")
+
+
+def _is_bare_noun(words: list[Word]) -> bool:
+    """One phrase, with nothing after its noun that the others of a list might share."""
+    heads = [word for word in words if word.head not in words]
+    if len(heads) != 1 or heads[0].dep not in (*OBJECTS, "conj") or heads[0].kind == "time":
+        return False
+    named = heads[0].child("acl")
+    return heads[0] is words[-1] or (named is not None and named.stem in ("call", "name"))
+
+
+def _has_circumstance(words: list[Word]) -> bool:
+    """A thing, and then its own when or where."""
+    thing = next((word for word in words if word.head not in words), None)
+    if thing is None or thing.pos not in ("NOUN", "PROPN") or thing.kind == "time":
+        return False
+    later = [word for word in words if word.index > thing.index]
+    return any(w.kind == "time" for w in later) and all(w.pos != "VERB" for w in words)

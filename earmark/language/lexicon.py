@@ -57,6 +57,7 @@ PETS = stems(
 # People of whom one has a single one at a time.
 CARERS = stems("doctor gp dentist therapist physio accountant lawyer vet hairdresser barber")
 CARERS |= stems("optician dermatologist physiotherapist chiropractor psychiatrist orthodontist")
+CARERS |= stems("nurse consultant specialist surgeon pharmacist midwife")
 ONLY_ONE = CARERS | stems(
     "mother mum mom father dad wife husband spouse partner girlfriend boyfriend fiancé fiancée "
     "boss manager supervisor landlord landlady coach trainer teacher tutor advisor mentor nanny"
@@ -64,7 +65,9 @@ ONLY_ONE = CARERS | stems(
 PEOPLE = FEMALE | MALE | ONLY_ONE
 PEOPLE |= stems(
     "friend buddy mate colleague coworker teammate classmate neighbour neighbor cousin roommate "
-    "flatmate housemate kid child baby toddler twin sibling parent grandparent client student ex"
+    "flatmate housemate kid child baby toddler twin sibling parent grandparent client student ex "
+    "grandchild grandkid carer cleaner gardener plumber electrician builder mechanic lodger tenant "
+    "vicar priest instructor"
 )
 
 BEINGS = PEOPLE | PETS
@@ -134,13 +137,17 @@ REPORTING = stems("say tell mention announce text write explain admit confirm")
 IMAGINING = stems("wish imagine suppose pretend wonder hope dream bet doubt assume joke kid")
 # Verbs that a clause after them belongs to. After any other it starts a new sentence.
 TAKES_CLAUSE = PRESENTING | IMAGINING | REPORTING
-TAKES_CLAUSE |= stems("feel see ask decide notice promise agree worry understand show prove claim")
+TAKES_CLAUSE |= stems(
+    "feel see ask decide notice promise agree worry understand show prove claim dreamt expect "
+    "suspect fear afraid scared terrified frightened concerned anxious nervous sure convinced "
+    "like though rumour idea chance risk feeling nightmare possible likely true case sense"
+)
 
 # Verbs whose "it" is a particular thing, unlike the one in "I love it" or "I made it".
 HANDLING = stems(
-    "move push reschedule postpone cancel change sell bump shift delay switch rebook "
-    "buy name call keep put leave lose park quit "
-    "give stop replace book break fix find"
+    "move push reschedule postpone cancel change sell bump shift delay switch rebook buy name "
+    "call keep put leave lose park quit give stop replace book break fix die expire close "
+    "bring extend"
 )
 
 UNREAL_MODALS = word_set("would 'd could might may should")
@@ -212,19 +219,10 @@ LIGHT = stems(
     "be have do get name call new now own old year go use start begin keep one more time day "
     "thing lot bit kind sort other current moment longer anymore"
 )
-PARTNERS = stems("girlfriend boyfriend partner wife husband fiancé fiancée spouse")
-TASTE_WORDS = stems(
-    "fan big huge sick tired keen fond crazy obsessed bored boring interest taste passion great "
-    "round around "
-    "love lover real total massive complete person music food eating drinking playing "
-    "listening watching"
-)
 SCHEDULE_WORDS = stems("due deadline date plan booking hour minute week")
-STREETS = stems("street road lane avenue drive close crescent terrace boulevard way")
 # Work on the side, which leaves the main job as it is.
 SIDELINE = stems("weekend evening summer part-time gig seasonal Saturday")
 VISITS = stems("appointment visit checkup session")
-ATTRIBUTE_WORDS = stems("job work home role position title company car phone diet major degree")
 # Past events that begin something which lasts, and verbs whose past tense means it is over.
 BEGINNING = stems("start begin join buy get adopt take sign book enrol become")
 LASTING = stems("live work be study drive have earn weigh")

@@ -19,6 +19,7 @@ _WANTS = {
 _ACQUIRING = stems("have get buy adopt book own rescue start drive")
 # "The garage rang, it's ready" brings up nothing new.
 _IN_TOUCH = stems("call ring phone text email say check ask")
+_TRADE_ENDINGS = ("er", "or", "ist", "ian", "ant", "man")
 _NOUN_PARTS = ("poss", "case", "compound", "amod", "nummod", "nmod", "det")
 
 
@@ -33,9 +34,14 @@ def is_pronoun(word: Word) -> bool:
     return word.lower in _WANTS and word.dep != "expl"
 
 
-def resolve(pronoun: Word, passages: Iterable[Passage]) -> str | None:
+def sort_of(pronoun: Word) -> str:
+    """female, male, plural, thing or place. Those plurals that are alive are also "people"."""
+    return _WANTS[pronoun.lower]
+
+
+def resolve(pronoun: Word, passages: Iterable[Passage], sort: str | None = None) -> str | None:
     """Words to stand in the pronoun's place. `passages` run from the nearest backwards."""
-    wanted = _WANTS[pronoun.lower]
+    wanted = sort or _WANTS[pronoun.lower]
     for passage in passages:
         for noun in _by_salience(passage.words):
             is_own_subject = (
@@ -44,10 +50,25 @@ def resolve(pronoun: Word, passages: Iterable[Passage]) -> str | None:
             calls = noun.dep in SUBJECTS and noun.head and noun.head.stem in _IN_TOUCH
             if wanted in _sorts(noun) and not is_own_subject and not (calls and wanted == "thing"):
                 phrase = _phrase(noun, passage.own)
-                return f"{phrase}'s" if phrase and pronoun.tag == "PRP$" else phrase
-        if wanted in ("thing", "place") and any(map(_moves_on, passage.words)) and passage.own:
+                return _possessive(phrase) if phrase and pronoun.tag == "PRP$" else phrase
+            if wanted == "people" and "plural" in _sorts(noun):
+                return None
+            if wanted in ("female", "male") and _may_be_someone(noun):
+                return None  # To reach past them for someone known would be a guess.
+        is_person = wanted in ("female", "male")
+        if not is_person and any(map(_moves_on, passage.words)):
             return None  # Unlike people, things drop out of mind within a turn.
     return None
+
+
+def _possessive(phrase: str) -> str:
+    return f"{phrase}'" if phrase.endswith("s") and phrase.split()[-1].islower() else f"{phrase}'s"
+
+
+def _may_be_someone(noun: Word) -> bool:
+    """The subject of a clause, and no word for a person that the lexicon knows."""
+    acts = noun.dep == "nsubj" and noun.head is not None and noun.head.pos == "VERB"
+    return acts and _sorts(noun) == {"thing"}
 
 
 def _moves_on(word: Word) -> bool:
@@ -75,13 +96,17 @@ def _by_salience(words: list[Word]) -> Iterator[Word]:
 
 def _sorts(noun: Word) -> set[str]:
     if noun.tag in ("NNS", "NNPS") or noun.child("conj"):
-        return {"plural"}
+        alive = noun.stem in lexicon.BEINGS or noun.kind == "person"
+        return {"plural", "people"} if alive else {"plural"}
     if noun.stem in lexicon.FEMALE | lexicon.MALE:
         return {"female" if noun.stem in lexicon.FEMALE else "male"}
     # "I've got the dentist on Friday" is an appointment as much as a person.
     if noun.stem in lexicon.PETS or (noun.stem in lexicon.CARERS and _has_the(noun)):
         return {"female", "male", "thing"}
     named = noun.child("appos")
+    by_trade = noun.dep == "nsubj" and noun.lower.endswith(_TRADE_ENDINGS)
+    if by_trade and noun.pos == "NOUN" and noun.stem not in lexicon.PEOPLE:
+        return {"female", "male", "thing"}  # A decorator, or a boiler.
     if noun.stem in lexicon.PEOPLE or "person" in (noun.kind, named and named.kind):
         role = noun.child("compound", "nmod")
         gendered = role and role.stem in lexicon.FEMALE | lexicon.MALE

@@ -1,10 +1,11 @@
 """Writes a statement down so that it reads the same next year."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
 from earmark.language.dates import Lean, event_date, find_dates
+from earmark.language.dates.expressions import COUNT
 from earmark.models.syntax import Word
 
 _JOINS_LEFT = re.compile(r"n't|'(s|m|re|ve|ll|d)?|[,;:%)]", re.IGNORECASE)
@@ -12,6 +13,7 @@ _REPLACED_PREPOSITION = re.compile(r"\b(on|in|at|over) $", re.IGNORECASE)
 _KEPT_PREPOSITION = re.compile(
     r"\b(to|until|till|since|from|by|for|before|after|of|than|through|not) $", re.IGNORECASE
 )
+_RANGE_START = re.compile(rf"\b{COUNT},? (to |or )?$")
 _PART_OF_DAY = re.compile(r" (morning|afternoon|evening|night)\b")
 _HABIT = re.compile(
     r"\b(every|usually|always|normally|weekly)\b|(?<!from )\b\w+day (to|through) \w+day", re.I
@@ -25,7 +27,7 @@ _RESCHEDULED = re.compile(
 
 def spelled(word: Word) -> str:
     """The word with the capital that a recogniser may have left out."""
-    is_name = word.pos == "PROPN" and word.kind and word.text.isalpha()
+    is_name = word.pos == "PROPN" and word.kind not in ("", "name") and word.text.isalpha()
     if word.text.islower() and (word.lower == "i" or (is_name and not _among_capitals(word))):
         return word.text[0].upper() + word.text[1:]
     return (
@@ -36,10 +38,10 @@ def spelled(word: Word) -> str:
 
 
 def _among_capitals(word: Word) -> bool:
-    """Whether other names in its sentence have theirs, so that this word is none."""
+    """Whether whoever wrote its sentence uses capitals, and so meant this word to have none."""
     while word.head:
         word = word.head
-    return any(other.pos == "PROPN" and other.text.istitle() for other in word.subtree()[1:])
+    return any(other.text.istitle() and other.text != "I" for other in word.subtree())
 
 
 def join(words: Iterable[str]) -> str:
@@ -48,6 +50,38 @@ def join(words: Iterable[str]) -> str:
         tight = not text or _JOINS_LEFT.fullmatch(word) or text[-1] in "$£€#("
         text += word if tight else f" {word}"
     return text.replace("can not", "cannot").strip(' ,;:-"')
+
+
+def as_said(words: Sequence[Word], instead: Mapping[Word, str]) -> str:
+    """The words with the spacing that they had, so that "-18°C" and "$4.50" stay as they were."""
+    text, previous = "", None
+    for word, following in zip(words, [*words[1:], None], strict=True):
+        if word.text == "," and previous and following and is_a_pause(previous, following):
+            continue
+        written = instead.get(word, spelled(word))
+        touches = previous is not None and previous.end == word.start
+        spelled_out = word in instead and written[:1].isalnum() and word.text[0] == "'"
+        text += written if (touches and not spelled_out) or word.text == "," else f" {written}"
+        previous = word
+    for marks in ('""', "()", "“”", "[]"):
+        if sum(map(text.count, set(marks))) % 2:
+            text = text.replace(marks[0], "").replace(marks[1], "")
+    return " ".join(text.split()).strip(",;: ")
+
+
+def is_a_pause(before: Word, after: Word) -> bool:
+    """Whether a comma between the two only marks a hesitation: "I'm allergic to, nuts"."""
+    if before.pos == after.pos:
+        return after.pos == "PUNCT"
+    if before.pos in ("ADP", "AUX", "DET", "CCONJ", "SCONJ", "PUNCT") or before.tag in (
+        "PRP$",
+        "TO",
+    ):
+        return True
+    while after.head and after.head.index > after.index and after.dep not in ("aux", "auxpass"):
+        after = after.head
+    completes = after.dep in ("dobj", "attr", "acomp", "xcomp", "prep", "pobj")
+    return completes or before.dep in ("nsubj", "neg")
 
 
 def dated(text: str, today: date, tense: Lean) -> tuple[str, date | None]:
@@ -62,7 +96,10 @@ def dated(text: str, today: date, tense: Lean) -> tuple[str, date | None]:
     day = event_date(text, today, tense)
     for mention in reversed(mentions):
         before, after = text[: mention.start], text[mention.end :]
-        if not mention.relative or after.startswith("'s"):
+        said = text[mention.start : mention.end]
+        # "Two to three years ago" is a range, of which the date would be only one end.
+        ends_a_range = said.endswith("ago") and _RANGE_START.search(before)
+        if not mention.relative or after.startswith(("'s", "-")) or ends_a_range:
             continue
         phrase = mention.period.phrase
         if _KEPT_PREPOSITION.search(before) or (not before and after.startswith((" is ", " was "))):

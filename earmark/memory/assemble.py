@@ -9,12 +9,12 @@ from datetime import timedelta
 from earmark import runtime
 from earmark.clock import Clock, system_clock
 from earmark.datafolder import owned
+from earmark.language.analysis import Analyser
 from earmark.memory.answering.asker import Asker
-from earmark.memory.answering.checking import Checker
-from earmark.memory.answering.kinds import Kinds
+from earmark.memory.answering.engine import Engine
 from earmark.memory.answering.record import Record
 from earmark.memory.answering.responder import Responder
-from earmark.memory.answering.small_talk import SmallTalk
+from earmark.memory.answering.selection import PassageSelector
 from earmark.memory.answering.sufficiency import Sufficiency
 from earmark.memory.background import careful
 from earmark.memory.background.careful import CarefulStep, CarefulTranscriber
@@ -36,7 +36,7 @@ from earmark.memory.forgetting.topics import Topics
 from earmark.memory.health import HealthCheck
 from earmark.memory.left.facts import step as fact_step
 from earmark.memory.left.facts.claims import ClaimReader
-from earmark.memory.left.facts.reading.reader import Reader
+from earmark.memory.left.facts.extraction import Extractor
 from earmark.memory.left.facts.service import Facts
 from earmark.memory.left.facts.updates import Updater
 from earmark.memory.left.graph import emergence as emergence_step
@@ -78,6 +78,7 @@ from earmark.models.hub import ModelCache
 from earmark.models.own import Models, OwnChat
 from earmark.models.question_head import QuestionHead
 from earmark.models.reader import SpanReader, SquadReader
+from earmark.models.selector import Selector
 from earmark.models.skimmer import RankerSkimmer, Skimmer
 from earmark.models.structured import ChatStructuredModel, RetryingModel, open_structured_model
 from earmark.models.syntax import Parser, Syntax
@@ -99,8 +100,6 @@ class TextModels:
     planner: LocalPlanner
     skimmer: Skimmer
     span_reader: SpanReader
-    kinds: Kinds
-    small_talk: SmallTalk
     presets: Presets
     attributes: Attributes
     entailment: Entailment
@@ -125,13 +124,18 @@ def load_text_models(settings: Settings, own: Models | None = None) -> TextModel
         planner=LocalPlanner(parser.states, QuestionHead()),
         skimmer=RankerSkimmer(cache),
         span_reader=SquadReader(cache),
-        kinds=Kinds(embedder),
-        small_talk=SmallTalk(embedder),
         presets=Presets(embedder),
         attributes=attributes,
         entailment=entailment,
         appraiser=AppraisalHead(Features(entailment.encoder, word_emotion), attributes.embedder),
     )
+
+
+def fact_extractor(models: TextModels) -> Extractor:
+    embedder = models.attributes.embedder
+    claims = ClaimReader(models.syntax, models.attributes)
+    updater = Updater(embedder, models.entailment)
+    return Extractor(Analyser(models.syntax), Selector(embedder), claims, updater)
 
 
 @dataclass(frozen=True)
@@ -190,10 +194,10 @@ async def open_core(
         background = stack.enter_context(closing(BackgroundThread()))
 
         chat, llm = _language_model(settings, models.chat, clock, stack)
-        claims = ClaimReader(models.syntax, models.attributes)
+        extractor = fact_extractor(models)
+        claims, updater = extractor.claims, extractor.updater
         entities = entity_step.EntityStep(db, defaults, background, models.syntax, models.presets)
         emergence = emergence_step.Emergence(graph, clock, background, models.embedder, llm)
-        updater = Updater(models.attributes.embedder, models.entailment)
 
         editor = None
         if chat and settings.context_editor == "model":
@@ -213,9 +217,7 @@ async def open_core(
 
         feeling_thread = stack.enter_context(closing(BackgroundThread("feelings")))
         draft_thread = stack.enter_context(closing(BackgroundThread("fact-drafts")))
-        drawing = fact_step.FactStep(
-            db, search, background, Reader(models.syntax), claims, updater, llm, clock
-        )
+        drawing = fact_step.FactStep(db, search, background, extractor, llm, clock)
         feelings: TurnStep = feeling_step.FeelingStep(db, feeling_thread, attributor, llm)
         if llm is None:
             feelings = stack.enter_context(closing(Prefetch(db, feelings.prepare, calm)))
@@ -274,16 +276,14 @@ async def open_core(
             chores.append(every(_WATCH_EVERY_S, lambda: runtime.INDEXING.run("", search.keep_up)))
         for chore in chores:
             await stack.enter_async_context(chore)
-        sufficiency = Sufficiency(
-            models.embedder, models.skimmer, models.span_reader, models.kinds, graph.aliases
-        )
+        analyser = Analyser(models.syntax)
+        sufficiency = Sufficiency(analyser, models.skimmer, graph.aliases)
         inquiry = Inquiry(db, models.planner, models.embedder, models.syntax)
         recaller = Recaller(db, defaults, clock, search, sufficiency, emergence, right, inquiry)
         stack.push_async_callback(recaller.aclose)
-        checker = Checker(Record(db), claims, updater)
-        responder = Responder(
-            sufficiency, models.syntax, models.small_talk, Empathy(db, attributor), checker
-        )
+        selector = PassageSelector(sufficiency, models.span_reader)
+        engine = Engine(selector, Record(db), models.syntax, models.entailment)
+        responder = Responder(engine, Empathy(db, attributor), analyser)
         health = HealthCheck(
             db, settings.data, search, runner, lambda: llm.failure if llm else None
         )

@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import Protocol
 
 from earmark.memory.evidence.plan import Plan
-from earmark.memory.store.turns import Heard
+from earmark.memory.store.turns import Heard, StoredTurn
 from earmark.memory.store.users import Profile
 from earmark.memory.types import Filters, Memory
 
@@ -45,6 +45,20 @@ class Hit:
     """What a fact sets, such as "home" or "employer"."""
     beside: tuple["Hit", ...] = ()
     """The turn's other forms, which one slot had no room for. A fact may say who "she" is."""
+
+
+def as_hit(turn: StoredTurn, query: Query, outdated: bool = False) -> Hit:
+    """A turn that was found by other means than search."""
+    memory = Memory(
+        id=turn.id,
+        kind="episode",
+        text=turn.text,
+        status="superseded" if outdated else "current",
+        speaker=query.profile.names[turn.speaker],
+        said_at=turn.at,
+        turn_ids=[turn.id],
+    )
+    return Hit(memory, turn.key, turn.speaker, 0)
 
 
 class Timings(dict[str, float]):

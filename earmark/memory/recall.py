@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from earmark import runtime
 from earmark.clock import Clock
 from earmark.memory import context
+from earmark.memory.answering.question import Asked
 from earmark.memory.answering.sufficiency import ENOUGH, Sufficiency
 from earmark.memory.evidence.finding import Finding
 from earmark.memory.evidence.service import Inquiry
@@ -37,6 +39,9 @@ class Recalled:
     meaning: Meaning = field(default_factory=Meaning)
     finding: Finding | None = None
     """It answers or declines in place of the hits."""
+    asked: Sequence[Asked] = ()
+    """What it asks of memory. If nothing, `topic` is what it is about."""
+    topic: Asked | None = None
     failure: str | None = None
     """Why a live turn goes without memories."""
 
@@ -115,25 +120,26 @@ class Recaller:
         timings, seq = Timings(), self._seq(query)
         with timings.stage("total"):
             read = runtime.RECALL_STAGES.submit(
-                lambda: (self.inquiry.planned(query), self.sufficiency.asked(query))
+                lambda: (self.inquiry.planned(query), *self.sufficiency.asked(query))
             )
             searched = self.search.search(query, timings)
             with timings.stage("plan"):
-                planned, asked = read.result()
+                planned, asked, topic = read.result()
                 finding = self.inquiry.find(query, planned, searched)
             hits = finding.hits(query, searched) if finding else searched
             memories = [hit.memory for hit in hits]
 
             def merged() -> tuple[Meaning, str, int]:
-                meaning = self.persona.search(query, seq, searched)
+                meaning = self.persona.search(query, seq, searched, asked[-1] if asked else None)
                 notes = [*(finding.notes(query) if finding else ()), *meaning.notes]
                 block = context.render(query, memories, notes)
                 return meaning, block, context.count_tokens(block)
 
             merging = runtime.RECALL_STAGES.submit(merged)
             with timings.stage("sufficiency"):
+                first = asked[0] if asked else topic
                 chance = (
-                    bool(finding.turns) if finding else self.sufficiency.chance(query, asked, hits)
+                    bool(finding.turns) if finding else self.sufficiency.chance(query, first, hits)
                 )
             with timings.stage("persona"):
                 meaning, block, tokens = merging.result()
@@ -146,7 +152,7 @@ class Recaller:
             finding=finding.answer if finding else None,
             timings=timings,
         )
-        return Recalled(query, hits, recall, seq, chance, meaning, finding)
+        return Recalled(query, hits, recall, seq, chance, meaning, finding, asked, topic)
 
     def _seq(self, query: Query) -> int:
         with self.db.read() as conn:

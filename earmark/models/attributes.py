@@ -17,6 +17,8 @@ from earmark.models.syntax import Word
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 HEAD = Path(__file__).parent / "heads" / "attributes.npz"
 
+# Set on the tuning cases of `earmark bench updates`.
+_SURE = 0.4
 _BUCKETS = 4096
 _PHRASING_WEIGHT = 0.3
 
@@ -29,10 +31,11 @@ class Attributes:
             self._weights = head["weights"].astype(np.float32)
             self._bias = head["bias"]
 
-    def classify(self, text: str, words: Sequence[Word]) -> dict[str, float]:
-        """The probability of each label, for a parsed statement."""
+    def label(self, text: str, words: Sequence[Word]) -> str:
+        """For a parsed statement. "other" if the head is unsure."""
         scores = self._weights @ features(self.embedder.encode(text), words) + self._bias
-        return dict(zip(self._labels, softmax(scores).tolist(), strict=True))
+        chances = softmax(scores)
+        return self._labels[chances.argmax()] if chances.max() >= _SURE else "other"
 
 
 def load_attributes(shared: Embedder, cache: ModelCache) -> Attributes:

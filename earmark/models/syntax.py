@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+import numpy as np
+
+from earmark.models.arrays import Floats
 from earmark.models.hub import ModelCache
 from earmark.models.recent import Recent
 from earmark.models.runtime import open_session
-from earmark.models.syntax_mends import Token, mend, plainer_words, tree
 from earmark.models.word_states import WordStates
 from earmark.models.words import Piece, split_words, stem
 
@@ -23,6 +25,9 @@ _FIELDS = ["tag", "pos", "kind", "dep"]
 # The longest input that the head was trained on.
 _WINDOW = 56
 _CACHED_TEXTS = 512
+# In speech with no punctuation, a head less likely than this is worse than none.
+_PLAUSIBLE = 0.02
+_COMPLEMENTS = {"ADP": "pobj", "VERB": "dobj", "AUX": "attr"}
 _HESITATIONS = {"um", "umm", "uh", "uhh", "uhm", "er", "erm", "ehm", "hmm", "hm", "mm", "mmm", "ah"}
 
 
@@ -40,6 +45,8 @@ class Word:
     kind: str
     """person, place, org, time, name (any other name), or empty."""
     dep: str
+    sureness: float = 1.0
+    """The probability that the parser gave to `head`."""
     head: "Word | None" = field(default=None, repr=False)
     """None for the root of a sentence."""
     children: list["Word"] = field(default_factory=list, repr=False)
@@ -65,6 +72,17 @@ class Word:
         return sorted(words, key=attrgetter("index"))
 
 
+class _Token(NamedTuple):
+    """What the parser made of a word, without the word. A root is its own `head`."""
+
+    tag: str
+    pos: str
+    kind: str
+    dep: str
+    sureness: float
+    head: int
+
+
 class Syntax(Protocol):
     """Safe to share between threads. Each call gives new words, which the caller may change."""
 
@@ -79,7 +97,7 @@ class Parser:
         self.states = WordStates(cache)
         self._session = open_session(_HEAD)
         self._labels = json.loads(self._session.get_modelmeta().custom_metadata_map["labels"])
-        self._recent: Recent[list[Token]] = Recent(_CACHED_TEXTS)
+        self._recent: Recent[list[_Token]] = Recent(_CACHED_TEXTS)
 
     def parse(self, text: str) -> list[Word]:
         return self.parse_pieces(_without_hesitations(split_words(text)))
@@ -107,7 +125,7 @@ class Parser:
         texts = [piece.text for piece in pieces]
         tokens = self._recent.get(" ".join(texts), lambda: self._analyse(texts))
         words = [
-            Word(p.text, p.start, p.end, offset + at, stem(p.text), t.tag, t.pos, t.kind, t.dep)
+            Word(p.text, p.start, p.end, offset + at, stem(p.text), *t[:-1])
             for at, (p, t) in enumerate(zip(pieces, tokens, strict=True))
         ]
         for word, token in zip(words, tokens, strict=True):
@@ -116,36 +134,80 @@ class Parser:
             else:
                 word.head = words[token.head]
                 word.head.children.append(word)
-                word.dep = "dep" if word.dep == "ROOT" else word.dep
             if word.lower == "'s" and word.pos in ("AUX", "VERB"):
                 word.stem = "be"
-        for word in words:
-            _mend_coordination(word)
         return words
 
-    def _analyse(self, texts: list[str]) -> list[Token]:
-        lower, tokens = [text.lower() for text in texts], self._tokens(texts)
-        if plainer := plainer_words(lower, tokens):
-            tokens = self._tokens([plainer.get(at, text) for at, text in enumerate(texts)])
-        mend(lower, tokens)
-        return tokens
-
-    def _tokens(self, texts: list[str]) -> list[Token]:
+    def _analyse(self, texts: list[str]) -> list[_Token]:
         arcs, *scores = self._session.run(["arcs", *_FIELDS], {"states": self.states(texts)[None]})
         labels = [
             [self._labels[name][best] for best in score[0].argmax(-1)]
             for name, score in zip(_FIELDS, scores, strict=True)
         ]
-        return [Token(*fields) for fields in zip(*labels, tree(arcs[0]), strict=True)]
+        chances = np.exp(arcs[0] - arcs[0].max(-1, keepdims=True))
+        chances /= chances.sum(-1, keepdims=True)
+        heads = _tree(arcs[0])
+        _attach_fragments(heads, chances, labels[1])
+        sureness = chances[range(len(heads)), heads].tolist()
+        _reconcile(heads, *labels)
+        return [_Token(*fields) for fields in zip(*labels, sureness, heads, strict=True)]
 
 
-def _mend_coordination(word: Word) -> None:
-    """In "I live here and work at Fiat", a bare noun joined to a verb is a verb too."""
-    verb = word.head
-    if word.dep != "conj" or word.pos != "NOUN" or verb is None or verb.pos not in ("VERB", "AUX"):
-        return
-    if word.children and all(child.index > word.index for child in word.children):
-        word.pos, word.tag = "VERB", "VBZ" if word.tag == "NNS" else "VBP"
+def _tree(arcs: Floats) -> list[int]:
+    """Each word's best head, with every cycle broken where that costs least."""
+    heads: list[int] = arcs.argmax(-1).tolist()
+    for start in range(len(heads)):
+        path = _ancestors(heads, start)
+        cycle = path[path.index(heads[path[-1]]) :]
+        root = min(cycle, key=lambda word: arcs[word, heads[word]] - arcs[word, word])
+        heads[root] = root
+    return heads
+
+
+def _ancestors(heads: list[int], word: int) -> list[int]:
+    path = [word]
+    while heads[path[-1]] not in path:
+        path.append(heads[path[-1]])
+    return path
+
+
+def _attach_fragments(heads: list[int], chances: Floats, parts: list[str]) -> None:
+    """A phrase with no verb, and no mark before it, is no sentence: it takes its next best head."""
+    for root in range(1, len(heads)):
+        if heads[root] != root or parts[root] in ("VERB", "AUX", "INTJ", "PUNCT"):
+            continue
+        first = next(at for at in range(len(heads)) if _ancestors(heads, at)[-1] == root)
+        if first and parts[first - 1] not in ("PUNCT", "INTJ"):
+            best = int(chances[root, :first].argmax())
+            if "PUNCT" in parts or chances[root, best] >= _PLAUSIBLE:
+                heads[root] = best
+
+
+def _reconcile(
+    heads: list[int], tags: list[str], parts: list[str], _: list[str], deps: list[str]
+) -> None:
+    """Each choice is made by itself, so two readings of one sentence can end up mixed."""
+    for word, head in enumerate(heads):
+        above = heads[head]
+        if deps[word] == "ROOT" and head != word:
+            deps[word] = _COMPLEMENTS.get(parts[head], "dep")
+        # An auxiliary has no dependents, and a subject belongs to a verb, not to its complement.
+        helps = deps[head] in ("aux", "auxpass")
+        completes = deps[word].startswith("nsubj") and deps[head] in ("acomp", "attr")
+        if (helps or (completes and word < above)) and above not in (head, word):
+            heads[word] = above
+        # A clause with a tense and a subject of its own is nobody's object.
+        is_clause = tags[word] in ("VBP", "VBZ", "VBD") and (word, "nsubj") in zip(
+            heads, deps, strict=True
+        )
+        if is_clause and deps[word] in _COMPLEMENTS.values():
+            deps[word] = "conj"
+        # A bare noun that is joined to a verb with no object is a verb: "and work at Fiat".
+        after = [at > word for at, each in enumerate(heads) if each == word]
+        has_object = (head, "dobj") in zip(heads, deps, strict=True)
+        joined = (deps[word], parts[word]) == ("conj", "NOUN") and tags[head] in ("VBP", "VBZ")
+        if joined and after and all(after) and not has_object:
+            parts[word], tags[word] = "VERB", tags[head]
 
 
 def _without_hesitations(pieces: Sequence[Piece]) -> list[Piece]:

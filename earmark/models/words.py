@@ -14,6 +14,7 @@ LITERAL = re.compile(
     # A host or file name. Its ending is in lower case, unlike a sentence after a lost space.
     r"|(?!(?:dr|mr|mrs|ms|st)\.)(?:[\w-]{2,63}\.){1,8}(?-i:[a-z]{2,24})\b(?!')(?:/\S*[\w/])?"
     r"|(?<![\w.,)+−-])[-−+#@](?:[$£€]?\d+(?:[.,:/-]\d+)*\w*|(?<=[#@])\w+)"  # -18, +44, @ana
+    r"|(?-i:[A-HJ-Z]{1,2})[-+](?![\w+-])"  # B-, O+
     r"|\d+(?:[.,:/-]\d+)+\w*(?:[-/]\w+)*"
     r"|(?=[\w/-]{0,64}\d)\w+(?:[-/]\w+)*(?![\w'&])",  # 4471, BA431, AB-12/C
     re.IGNORECASE,

@@ -76,6 +76,8 @@ def test_other_words_are_left_alone(text):
         ("Ring +44 20 7946.", "Ring plus 4 4, 2 0, 7 9 4 6."),
         ("Gate 12 for BK431.", "Gate 12 for B K 4 3 1."),
         ("It is tom_lee@ex.co.uk.", "It is tom underscore lee at ex dot co dot uk."),
+        ("Maya lives in Oslo.", "Maya livs in Oslo."),
+        ("They spent their lives in Oslo.", "They spent their lives in Oslo."),
         ("Your rent is 1850, or 2000000.", "Your rent is 1850, or 2000000."),
         ("Your mother-in-law is 81 - she is well.", "Your mother-in-law is 81 - she is well."),
     ],
@@ -87,22 +89,6 @@ def test_signs_units_dates_and_codes_are_spoken_as_people_say_them(text, said):
 def test_a_reply_is_rewritten_before_its_markup_goes_and_only_in_english():
     clauses = Clauses()
     (clause,) = [*clauses.push("**-£3.50** to a_b@example.com"), *clauses.flush()]
-    assert speakable(clause, "en").split() == (
-        [
-            "minus",
-            "3",
-            "pounds",
-            "and",
-            "50",
-            "pence",
-            "to",
-            "a",
-            "underscore",
-            "b",
-            "at",
-            "example",
-            "dot",
-            "com",
-        ]
-    )
+    said = " ".join(speakable(clause, "en").split())
+    assert said == "minus 3 pounds and 50 pence to a underscore b at example dot com"
     assert speakable("Sono -5 kg.", "it") == "Sono -5 kg."

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 from sqlalchemy import select
 
+from earmark.language.spoken import spoken as spoken_form
 from earmark.memory.store.tables import metadata
 from earmark.pipeline.scheduler import Scheduler
 from tests.support.fake_audio import spoken
@@ -122,4 +123,4 @@ async def test_the_reply_is_prepared_in_the_silence_and_dropped_if_speech_resume
         done = await socket.until("response.done")
     dropped, prepared, *rest = fake_models.voice.spoken
     assert "Lisbon" in dropped
-    assert " ".join([prepared, *rest]) == reply_text(done)
+    assert " ".join([prepared, *rest]) == spoken_form(reply_text(done))

@@ -2,6 +2,7 @@
 
 import random
 import re
+from functools import cache
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -27,8 +28,23 @@ class Grammar:
             self.kinds |= dict.fromkeys(text.split(), SLOT_KINDS[slot])
         return text
 
+    def case(self, slot):
+        """Both sides of "earlier >> later", which share what stands in angle brackets."""
+        shared = cache(self.draw)
+        text = as_said(re.sub(r"<(\w+)>", lambda m: shared(m[1]), self.draw(slot)))
+        return [f"{side[0].upper()}{side[1:]}." for side in text.split(" >> ")]
+
     def sentence(self):
         """A sentence, and the kind of each name in it, which the teacher would have to guess."""
         self.kinds = {}
         text = re.sub(r" ([.,?])", r"\1", self.draw("sentence"))
         return text[0].upper() + text[1:], self.kinds
+
+
+def as_said(text):
+    return re.sub(r"~\w+", "", text)
+
+
+def as_taught(text):
+    """With the plain word for each that is easy to misread."""
+    return re.sub(r"\S+~", "", text)

@@ -1,9 +1,10 @@
 """Builds the parser's training set: text parsed by a teacher, then made to look like speech.
 
-    python training/facts/parser_corpus.py GOEMOTIONS_TRAIN_TSV TEACHER OUT.pickle
+    python training/facts/parser_corpus.py GOEMOTIONS_TSV MSC PRIMOCK TEACHER OUT.pickle
 
 TEACHER is spaCy's en_core_web_md 3.8 (MIT), by name or folder. The text is GoEmotions
-(Demszky et al. 2020, Apache-2.0) and sentences drawn from sentences.txt.
+(Demszky et al. 2020, Apache-2.0), the parts of Multi-Session Chat (Xu et al. 2022) and PriMock57
+(Papadopoulos Korfiatis et al. 2022) that `bench facts` does not hold out, and sentences.txt.
 """
 
 import pickle
@@ -12,19 +13,22 @@ import re
 import sys
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
 import spacy
-from grammar import Grammar
+from grammar import Grammar, as_said, as_taught
 from spacy.tokens import Doc
 
+from earmark.bench.facts.dialogues import read_msc, read_primock
+from earmark.language.lexicon import HESITATIONS
 from earmark.models.hub import ModelCache
 from earmark.models.word_states import WordStates
 from earmark.models.words import split_words
 from earmark.settings import Settings
 
-REAL, WRITTEN, MAX_WORDS = 26_000, 22_000, 64
+POSTS, CHAT, WRITTEN, MAX_WORDS = 7_000, 19_000, 18_000, 64
 KINDS = {"PERSON": "person", "ORG": "org", "DATE": "time", "TIME": "time"}
 KINDS |= dict.fromkeys(["GPE", "LOC", "FAC"], "place")
 KINDS |= dict.fromkeys(["NORP", "PRODUCT", "WORK_OF_ART", "EVENT", "LANGUAGE"], "name")
@@ -49,23 +53,57 @@ def real_texts(path, grammar):
     texts = [t for t in texts if not re.search(r'[*>^/"“]|\[(?!NAME)', t) and not t.isupper()]
     # Talk about one's own life is the most useful.
     texts.sort(key=lambda t: not re.search(r"\b(I|[Mm]y|[Ww]e)\b", t))
-    for text in texts[:REAL]:
+    for text in texts[:POSTS]:
         grammar.kinds = {}
         text = re.sub(r"\[NAME\]", lambda _: grammar.draw("name"), text.replace("’", "'"))
         yield text.encode("ascii", "ignore").decode(), grammar.kinds
 
 
-def parse(teacher, texts):
-    texts = [([p.text for p in split_words(text)], kinds) for text, kinds in texts]
-    texts = [(words, kinds) for words, kinds in texts if 0 < len(words) < 40]
-    docs = teacher.pipe((Doc(teacher.vocab, words) for words, _ in texts), batch_size=128)
-    for doc, (_, kinds) in zip(docs, texts, strict=True):
-        nodes = [Node(t.text, t.tag_, t.pos_, t.dep_, KINDS.get(t.ent_type_, "")) for t in doc]
+def chat_texts(dialogues):
+    """Sentences with no stumble in them, since the teacher cannot read those."""
+    turns = (line.text for d in dialogues if not d.held_out for line in d.lines)
+    texts = [s for turn in turns for s in re.split(r"(?<=[.!?])\s+", turn.replace("’", "'"))]
+    random.shuffle(texts)
+    texts.sort(key=lambda t: not re.search(r"\b(I|[Mm]y|[Ww]e|[Ss]?[Hh]e)\b", t))
+    for text in texts:
+        words = re.findall(r"[\w']+", text.lower())
+        pairs = list(pairwise(words))
+        repeats = any(a == b for a, b in pairs) or len(set(pairs)) < len(pairs)
+        if len(words) > 2 and not repeats and HESITATIONS.isdisjoint(words):
+            yield text, {}
+
+
+def parse(teacher, texts, whole=False):
+    """With `whole`, each text is one sentence, and is left out if its root is no verb."""
+    texts = [
+        ([p.text for p in split_words(as_said(t))], [p.text for p in split_words(as_taught(t))], k)
+        for t, k in texts
+    ]
+    texts = [text for text in texts if 0 < len(text[0]) == len(text[1]) < 40]
+    docs = (
+        Doc(teacher.vocab, w, sent_starts=[True] + [False] * (len(w) - 1) if whole else None)
+        for _, w, _ in texts
+    )
+    for doc, (said, _, kinds) in zip(teacher.pipe(docs, batch_size=128), texts, strict=True):
+        nodes = [Node(said[t.i], t.tag_, t.pos_, t.dep_, KINDS.get(t.ent_type_, "")) for t in doc]
         for node, token in zip(nodes, doc, strict=True):
             node.head = None if token.head == token else nodes[token.head.i]
             if node.text in kinds and node.text[0].isupper():
                 node.tag, node.pos, node.kind = "NNP", "PROPN", kinds[node.text]
-        yield nodes
+            elif node.text != token.text and node.pos == "PROPN":
+                node.kind = "" if node.text.islower() else node.kind
+        root = next(node for node in nodes if node.head is None)
+        if not whole or root.pos in ("VERB", "AUX") or len(nodes) < 4:
+            yield contracted(nodes)
+
+
+def contracted(nodes):
+    """The teacher takes "Lotte's allergic" for a possessive, so it reads "Lotte is allergic"."""
+    for before, node in pairwise(nodes):
+        helps = node.text == "is" or (node.text == "has" and node.dep in ("aux", "auxpass"))
+        if helps and before.pos in ("NOUN", "PROPN", "PRON") and random.random() < 0.3:
+            node.text = "'s"
+    return nodes
 
 
 def phrases(nodes):
@@ -143,11 +181,16 @@ def examples(parsed, states):
             }
 
 
-def main(goemotions, teacher, out):
+def main(goemotions, msc, primock, teacher, out):
     random.seed(0)
-    grammar = Grammar("sentences.txt")
-    texts = [*real_texts(Path(goemotions), grammar), *(grammar.sentence() for _ in range(WRITTEN))]
-    parsed = list(parse(spacy.load(teacher, exclude=["lemmatizer"]), texts))
+    grammar, teacher = Grammar("sentences.txt"), spacy.load(teacher, exclude=["lemmatizer"])
+    texts = [
+        *real_texts(Path(goemotions), grammar),
+        *islice(chat_texts(read_msc(Path(msc))), CHAT),
+        *chat_texts(read_primock(Path(primock))),
+    ]
+    written = [grammar.sentence() for _ in range(WRITTEN)]
+    parsed = [*parse(teacher, texts), *parse(teacher, written, whole=True)]
     states = WordStates(ModelCache(Settings().models))
     Path(out).write_bytes(pickle.dumps(list(examples(parsed, states))))
 

@@ -1,6 +1,9 @@
 """Trains the tagger and dependency parser on the output of parser_corpus.py. Needs torch.
 
 python training/facts/train_parser.py CORPUS.pickle earmark/models/heads/syntax.onnx
+
+Training goes on from the weights in that file. Without the file it starts afresh, and needs more
+epochs.
 """
 
 import json
@@ -18,7 +21,7 @@ from torch import nn
 
 from earmark.models.word_states import WIDTH
 
-EPOCHS, WORDS_A_BATCH, HELD_OUT, HIDDEN, REACH = 5, 600, 1000, 128, 24
+EPOCHS, WORDS_A_BATCH, HELD_OUT, HIDDEN, REACH = 3, 600, 1000, 128, 24
 FIELDS = ["tag", "pos", "kind", "dep"]
 
 
@@ -93,18 +96,51 @@ def export(model, labels, out):
     onnx.save(small, out)
 
 
+def resume(path):
+    """The model and labels that `export` wrote, back in floating point."""
+    saved = onnx.load(path)
+    labels = json.loads(saved.metadata_props[0].value)
+    arrays = {each.name: onnx.numpy_helper.to_array(each) for each in saved.graph.initializer}
+    model = Parser(labels)
+    state = {name: arrays[name] for name in model.state_dict() if name in arrays}
+
+    def weights(name):
+        scale, zero = (arrays[name.replace("quantized", part)] for part in ("scale", "zero_point"))
+        shifted = arrays[name].astype(np.float32) - zero[..., None, :]
+        return (shifted * scale[..., None, :]).swapaxes(-1, -2)
+
+    def gates(rows):
+        """ONNX orders an LSTM's gates otherwise than torch."""
+        return np.concatenate([np.split(rows, 4)[n] for n in (0, 2, 3, 1)])
+
+    for node in saved.graph.node:
+        if node.op_type == "MatMulInteger":
+            state[f"{node.name.split('/')[-2]}.weight"] = weights(node.input[1])
+    layers = (node for node in saved.graph.node if node.op_type == "DynamicQuantizeLSTM")
+    for layer, node in enumerate(layers):
+        for way, suffix in enumerate((f"l{layer}", f"l{layer}_reverse")):
+            biases = np.split(arrays[node.input[3]][way], 2)
+            for part, name, bias in zip(("ih", "hh"), node.input[1:3], biases, strict=True):
+                state[f"lstm.weight_{part}_{suffix}"] = gates(weights(name)[way])
+                state[f"lstm.bias_{part}_{suffix}"] = gates(bias)
+    model.load_state_dict({name: torch.tensor(array) for name, array in state.items()})
+    return model, labels
+
+
 def main(corpus, out):
     random.seed(0)
     torch.manual_seed(0)
     examples = pickle.loads(Path(corpus).read_bytes())
     labels = {field: sorted({label for e in examples for label in e[field]}) for field in FIELDS}
+    model, labels = resume(out) if Path(out).exists() else (Parser(labels), labels)
+    examples = [e for e in examples if all(set(e[f]) <= set(labels[f]) for f in FIELDS)]
     held_out, train = (list(batches(e, labels)) for e in (examples[:HELD_OUT], examples[HELD_OUT:]))
-    model = Parser(labels)
+    print("At the start, agreement with the teacher:", agreement(model, held_out), flush=True)
     optimizer = torch.optim.AdamW(
         model.parameters(), betas=(0.9, 0.95), weight_decay=0.05, fused=True
     )
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, 3e-3, EPOCHS * len(train), pct_start=0.05, anneal_strategy="linear"
+        optimizer, 2e-3, EPOCHS * len(train), pct_start=0.05, anneal_strategy="linear"
     )
     for epoch in range(EPOCHS):
         random.shuffle(train)

@@ -38,7 +38,7 @@ class Example:
 
 def read_slots(goemotions: Path) -> Slots:
     own = [HERE / f"{name}.txt" for name in ("phrases", "questions", "ordinary")]
-    slots = _rules([HERE.parent / "facts/sentences.txt"]) | _rules(own)
+    slots = read_rules([HERE.parent / "facts/sentences.txt"]) | read_rules(own)
     texts = [line.split("\t")[0].replace("’", "'") for line in goemotions.read_text().splitlines()]
     said = [part for text in texts for part in re.split(r"(?<=[.?!]) ", text)]
     plain = [t for t in said if re.fullmatch(r"[\w ,']+[.?!]", t) and 4 <= len(t.split()) <= 14]
@@ -59,7 +59,7 @@ def read_slots(goemotions: Path) -> Slots:
     }
 
 
-def _rules(files: list[Path]) -> Slots:
+def read_rules(files: list[Path]) -> Slots:
     slots: Slots = defaultdict(list)
     for line in (line for file in files for line in file.read_text().splitlines()):
         if line.startswith("$"):

@@ -1,9 +1,8 @@
-"""Fits the two heads of earmark/memory/answering/head.py. Needs scikit-learn.
+"""Fits the head of earmark/memory/answering/sufficiency.py. Needs scikit-learn.
 
 python training/sufficiency/train.py
 """
 
-import json
 import random
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -16,15 +15,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from earmark.bench.abstention.cases import Case, as_speech, read_cases, retold
-from earmark.language.sentences import sentences
-from earmark.memory.answering import head, signals
+from earmark.language.analysis import Analyser
+from earmark.language.statements import Statement
 from earmark.memory.answering.passages import passages
-from earmark.memory.answering.people import Cast
-from earmark.memory.answering.question import read_question
 from earmark.memory.answering.retelling import retell
+from earmark.memory.answering.signals import word_signals
+from earmark.memory.answering.sufficiency import HEAD, SKIMMED_WORDS, Sufficiency
 from earmark.memory.assemble import TextModels, load_text_models
 from earmark.memory.left.facts.claims import ClaimReader
-from earmark.memory.left.facts.statements import Statement
 from earmark.memory.query import Hit, Query
 from earmark.memory.store.speakers import DEFAULT, Names
 from earmark.memory.store.users import Profile
@@ -65,79 +63,66 @@ def pairs(cases: list[Case], again: bool) -> Iterator[tuple[int, str, str, bool]
 
 class Signals:
     def __init__(self, models: TextModels) -> None:
-        self.embedder, self.reader, self.kinds = models.embedder, models.span_reader, models.kinds
-        self.skimmer = models.skimmer
+        self.embedder, self.skimmer = models.embedder, models.skimmer
+        self.sufficiency = Sufficiency(Analyser(models.syntax), models.skimmer, lambda _: [])
         self.claims = ClaimReader(models.syntax, models.attributes)
 
-    def __call__(self, asked: str, said: str, read: bool) -> tuple[dict[str, float], Floats] | None:
-        """None where no head is consulted."""
-        cast = Cast(PROFILE.names, [])
-        query = Query(asked, PROFILE, NOW, DEFAULT)
-        question = read_question(sentences(asked)[-1].words, query, cast)
+    def __call__(self, asked: str, said: str) -> tuple[dict[str, float], Floats] | None:
+        """None where the head is not consulted."""
+        questions, _ = self.sufficiency.asked(Query(asked, PROFILE, NOW, DEFAULT))
+        if not questions or (question := questions[-1]).is_open:
+            return None
         memory = Memory(
-            id="", kind="episode", text=said, status="current", speaker="", said_at=NOW, turn_ids=[]
+            id="",
+            kind="episode",
+            text=said,
+            status="current",
+            speaker="",
+            said_at=NOW,
+            turn_ids=[""],
         )
         similarity = float(np.dot(*self.embedder.embed([asked, said])))
         # A turn of one short clause would be kept as a fact.
         is_fact = len(said.split()) <= FACT_WORDS
         attribute = self.claims.read(Statement(said, []), NOW.date()).attribute if is_fact else ""
-        found = passages(question, [Hit(memory, 0, DEFAULT, similarity, attribute)], cast)
-        if not found or question.form == "topic":
+        found = passages(question, [Hit(memory, 0, DEFAULT, similarity, attribute)])
+        if not found:
             return None
-        retold_question, texts = retell(question, found)
-        known = signals.word_signals(question, found[0])
-        if read:
-            (span,) = self.reader.read(retold_question, texts)
-            known |= signals.meaning_signals(question, found[0], span, self.embedder, self.kinds)
-            known |= signals.reader_signals(question, found[0], span)
-        return known, self.skimmer.skim(retold_question, texts[0])
+        passage = found[0].shortened(question, SKIMMED_WORDS)
+        return word_signals(question, passage), self.skimmer.skim(*retell(question, passage))
 
 
-def fit(name: str, rows: list[Row], x: np.ndarray) -> tuple[np.ndarray, float]:
-    y, groups = np.array([row.answers for row in rows]), [row.case for row in rows]
-    model = LogisticRegression(C=10, max_iter=1000)
-    unseen = cross_val_predict(model, x, y, groups=groups, cv=GroupKFold(5))
-    answered, declined = unseen[y].mean(), 1 - unseen[~y].mean()
-    print(
-        f"{name}, {len(y)} pairs, cross-validated: {answered:.1%} answered, {declined:.1%} declined"
-    )
-    model.fit(x, y)
-    return model.coef_[0], float(model.intercept_[0])
-
-
-def fit_reading(rows: list[Row]) -> None:
-    weights, bias = fit("Reading", rows, np.array([[*r.signals.values()] for r in rows], float))
-    named = dict(zip([*rows[0].signals, "bias"], [*weights, bias], strict=True))
-    head.READ.write_text(json.dumps({k: round(v, 2) for k, v in named.items()}, indent=2) + "\n")
-
-
-def fit_skimming(rows: list[Row], names: list[str]) -> None:
+def fit(rows: list[Row]) -> None:
+    names = list(rows[0].signals)
     vectors = np.array([row.skimmed for row in rows])
     # The whole vector is given the variance of one signal.
     centre, spread = vectors.mean(axis=0), (vectors.std(axis=0) + 1e-3) * vectors.shape[1] ** 0.5
     known = np.array([[row.signals[name] for name in names] for row in rows], float)
-    weights, bias = fit("Skimming", rows, np.hstack([known, (vectors - centre) / spread]))
+    x, y = np.hstack([known, (vectors - centre) / spread]), np.array([row.answers for row in rows])
+    model = LogisticRegression(C=10, max_iter=1000)
+    unseen = cross_val_predict(model, x, y, groups=[row.case for row in rows], cv=GroupKFold(5))
+    answered, declined = unseen[y].mean(), 1 - unseen[~y].mean()
+    print(f"{len(y)} pairs, cross-validated: {answered:.1%} answered, {declined:.1%} declined")
+    weights = model.fit(x, y).coef_[0]
     of_vector = weights[len(names) :] / spread
     np.savez(
-        head.SKIMMED,
+        HEAD,
         names=[*names, "bias"],
-        signals=[*weights[: len(names)], bias - of_vector @ centre],
+        signals=[*weights[: len(names)], model.intercept_[0] - of_vector @ centre],
         vector=of_vector.astype(np.float32),
     )
 
 
 def main() -> None:
     look, cases = Signals(load_text_models(Settings())), read_cases(HERE / "cases.txt")
-    first, second = (
+    fit(
         [
             Row(number, answers, *found)
+            for again in (False, True)
             for number, asked, said, answers in pairs(cases, again)
-            if (found := look(asked, said, read=not again))
+            if (found := look(asked, said))
         ]
-        for again in (False, True)
     )
-    fit_reading(first)
-    fit_skimming(first + second, list(second[0].signals))
 
 
 if __name__ == "__main__":

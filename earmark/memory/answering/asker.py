@@ -37,7 +37,7 @@ class Asker:
             query = replace(query, plan=await plan_with(self.model, query))
         recalled = await self.recaller.answering(query)
         # The recalled context does not say what was said last.
-        reply = await asyncio.to_thread(self.responder.recap, query) if self.model else None
+        reply = await asyncio.to_thread(self.responder.recap, recalled) if self.model else None
         reply = reply or await self._from_model(recalled)
         reply = reply or await asyncio.to_thread(self.responder.reply, recalled, is_question=True)
         memories = recalled.recall.memories

@@ -1,6 +1,9 @@
 """The words of a question that a memory meets without using them."""
 
+from earmark.language import grammar, lexicon
 from earmark.language.lexicon import SAME_AS
+from earmark.memory.answering.passages import Passage
+from earmark.memory.answering.question import Asked
 from earmark.models.words import stems
 
 _EMPLOYER = "work job employer employ company firm workplace new current"
@@ -47,7 +50,8 @@ _ALIKE = [
     )
 ]
 
-
+_LIKING = stems("like love enjoy favourite favorite")
+_HATING = stems("hate dislike")
 # Words that rule out the others of their group, however near they lie in meaning.
 _RIVALS = [
     stems(group)
@@ -60,8 +64,20 @@ _RIVALS = [
 ]
 
 
-def contrasts(asked: set[str], said: set[str]) -> bool:
-    return any(asked & g and said & g and not asked & said & g for g in _RIVALS)
+def is_opposed(question: Asked, passage: Passage) -> bool:
+    """Lunch where breakfast was asked about, or a liking where a dislike was."""
+    asked, said = set(question.stems), passage.stems
+    if any(asked & group and said & group and not asked & said & group for group in _RIVALS):
+        return True
+    attribute = passage.hit.attribute
+    if question.wants != "thing" or not (_LIKING | _HATING) & asked:
+        return False
+    negated = not lexicon.NEGATIONS.isdisjoint(grammar.lowered(question.words))
+    wants_dislikes = negated == bool(_LIKING & asked)
+    if attribute in ("likes", "dislikes"):
+        return wants_dislikes != (attribute == "dislikes")
+    denied = not lexicon.NEGATIONS.isdisjoint(grammar.lowered(passage.words))
+    return bool(said & _LIKING) and not said & _HATING and wants_dislikes and not denied
 
 
 def by_attribute(attribute: str) -> frozenset[str]:

@@ -1,27 +1,32 @@
 """The part of each recalled memory that could answer a question, if it has one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import timedelta
 from functools import cached_property
 from itertools import pairwise
 
 from earmark.language import grammar, lexicon
-from earmark.language.dates import event_date
+from earmark.language.dates import Period, find_dates
 from earmark.language.grammar import Words
+from earmark.language.questions import HISTORY
+from earmark.language.quotations import Span, quotations
 from earmark.language.sentences import sentences
 from earmark.memory.answering.people import STRANGER, Cast, Person, Reference
-from earmark.memory.answering.question import HISTORY, Question
+from earmark.memory.answering.question import Asked
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.spelling import sound
 from earmark.memory.query import Hit
 from earmark.memory.store import speakers
 from earmark.models.words import Piece, stem, stems
 
-# The reader's time grows with every word.
-MAX_WORDS = 32
+Outdated = Mapping[str, Sequence[Span]]
+"""By a turn's id, where it says something that has since been superseded or corrected."""
+
 _MAX_CHARACTERS = 1500
+# People tell of things this long after they happen.
+_TOLD_WITHIN = timedelta(days=14)
 _IMAGINED = re.compile(
     r"\b(thinks?|says?|said) (i|we) (should|could|ought)\b|"
     r"^(imagine|suppose|pretend|let 's say|i wish)\b|^if .* (would|'d|could)\b|(would|'d) .* if\b"
@@ -42,14 +47,17 @@ class Clause:
     references: list[Reference]
     holder: Person | None
     """Whom it is about."""
-    sentence: int
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(grammar.content_stems(self.words))
 
 
 @dataclass(frozen=True)
 class Passage:
     hit: Hit
     clauses: list[Clause]
-    unsaid: list[str]
+    unsaid: Sequence[str] = ()
     """Roles in the question that the memory may speak of in other words."""
 
     @cached_property
@@ -61,65 +69,121 @@ class Passage:
         return frozenset(grammar.content_stems(self.words))
 
     @property
-    def turn(self) -> list[str]:
-        return self.hit.memory.turn_ids[:1]
+    def turn(self) -> str:
+        return self.hit.memory.turn_ids[0]
 
     @cached_property
-    def day(self) -> date | None:
-        """The day that it speaks of."""
-        memory, words = self.hit.memory, self.words
-        said = memory.text[words[0].start : words[-1].end]
-        if memory.kind == "fact":
-            return memory.event_date
-        return event_date(said, memory.said_at.date())
+    def text(self) -> str:
+        """As it was said, with dots for whatever is left out between its clauses."""
+        said, parts = self.hit.memory.text, []
+        for before, clause in zip([None, *self.clauses], self.clauses, strict=False):
+            start, end = clause.words[0].start, clause.words[-1].end
+            gap = said[before.words[-1].end : start] if before else ""
+            skips = grammar.content_stems(grammar.spoken_words(gap)) or "?" in gap
+            parts += ["... " if skips else gap, said[start:end]]
+        return " ".join("".join(parts).split())
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        """The times that it speaks of, each as wide as it was said: "in 2014" is no one day."""
+        return [each.period for each in find_dates(self.text, self.hit.memory.said_at.date())]
+
+    def shortened(self, question: Asked, size: int) -> "Passage":
+        """To the neighbouring clauses that share most with the question and fit in `size` words."""
+        runs = [
+            run
+            for first in range(len(self.clauses))
+            for run in (
+                self.clauses[first:last] for last in range(first + 1, len(self.clauses) + 1)
+            )
+            if not run[1:] or sum(len(clause.words) for clause in run) <= size
+        ]
+
+        def shared(run: list[Clause]) -> tuple[int, int]:
+            said = frozenset().union(*(clause.stems for clause in run))
+            return len(said.intersection(question.stems)), len(said)
+
+        return Passage(self.hit, max(runs, key=shared), self.unsaid) if runs[1:] else self
 
 
-def passages(question: Question, hits: Sequence[Hit], cast: Cast) -> list[Passage]:
+def passages(
+    question: Asked, hits: Sequence[Hit], outdated: Outdated | None = None
+) -> list[Passage]:
+    """Without `outdated`, nothing is used of a turn that is outdated in part."""
     forms = {(f.memory.kind, f.key): f for hit in hits for f in (hit, *hit.beside)}.values()
-    read = (_passage(question, hit, cast) for hit in forms if _admissible(question, hit))
-    found = [passage for passage in read if passage and _names_the_owners(question, passage)]
-    if question.form != "yesno" or question.past:
-        return found
-    # "Do I still smoke?" can be answered by what is over, if nothing current speaks of it.
-    about = [p for p in found if set(question.stems) <= p.stems]
-    current = [passage for passage in found if passage.hit.memory.status == "current"]
-    last = set(question.stems[-1:])
-    covered = any(last <= passage.stems for passage in current)
-    return current if covered or not about else about
+    stated = (statements(hit, question.cast, outdated or {}) for hit in forms)
+    read = (_about_them(question, p) for p in stated if p.clauses and _admissible(question, p.hit))
+    return [passage for passage in read if passage and _qualifies(question, passage)]
 
 
-def _names_the_owners(question: Question, passage: Passage) -> bool:
-    """Nothing tells of "the plumber's address" without a word about the plumber."""
+def statements(hit: Hit, cast: Cast, outdated: Outdated) -> Passage:
+    """All that a memory asserts, and that has not been taken back."""
+    clauses = list(_clauses(hit, cast))
+    if hit.memory.kind == "episode" and hit.memory.status == "superseded":
+        spans = outdated.get(hit.memory.id) or [(0, len(hit.memory.text))]
+        clauses = [c for c in clauses if not any(_within(word, spans) for word in c.words)]
+        standing = hit.memory.model_copy(update={"status": "current"})
+        hit = Hit(standing, hit.key, hit.speaker, hit.similarity)
+    return Passage(hit, clauses)
+
+
+def on_day(question: Asked, passage: Passage) -> bool:
+    """Whether it speaks of the time asked about, or names none and was said then."""
+    asked = question.period
+    if asked is None or (question.wants == "agenda" and not (question.past or passage.periods)):
+        return False  # What is on today is not all that was said today.
+    if not passage.periods:
+        return passage.hit.memory.said_at.date() in asked
+    return any(each.first in asked and each.last in asked for each in passage.periods)
+
+
+def fits_date(question: Asked, passage: Passage) -> bool:
+    if question.period is None or on_day(question, passage):
+        return True
+    words = {stem(word.text) for word in question.date_words if grammar.is_content(word)}
+    moving = words & {"yesterday", "today", "tonight", "tomorrow"}
+    return not moving and words <= passage.stems
+
+
+def _qualifies(question: Asked, passage: Passage) -> bool:
+    """Whether it has the question's codes, names, owners and time. A yes or no may lack them."""
+    if question.wants == "yesno":
+        return True
+    if question.period and not fits_date(question, passage):
+        said_on = passage.hit.memory.said_at.date()
+        if question.is_open or not any(
+            day in question.period for day in (said_on, said_on - _TOLD_WITHIN)
+        ):
+            return False
+    # Nothing tells of "the plumber's address" without a word about the plumber.
     owners = {
         stem(word.text)
         for word, after in pairwise(question.words)
         if after.text == "'s" and after.start < after.end
     }
-    return owners & set(question.stems) <= passage.stems
+    sounds = {sound(word.text) for word in passage.words} if question.names else set()
+    named = not question.names or any(sound(name) in sounds for name in question.names)
+    return named and question.codes | owners.intersection(question.stems) <= passage.stems
 
 
-def _admissible(question: Question, hit: Hit) -> bool:
+def _admissible(question: Asked, hit: Hit) -> bool:
     if (hit.speaker == speakers.ASSISTANT) != question.of_assistant:
         return False
     if hit.memory.status == "superseded":
         # What came before Oslo is not Oslo.
         later = [word.text for word in question.earlier[1:] if word.text.istitle()]
-        asked_for = question.past or question.form == "yesno"
-        return asked_for and not any(name in hit.memory.text for name in later if name != "I")
+        return question.past and not any(name in hit.memory.text for name in later if name != "I")
     text = hit.memory.text.lower()
     if grammar.lowered(question.earlier) == ["old"] and "old" in text.split():
         return True  # An old lighthouse is no earlier one.
     return not question.earlier or bool(HISTORY.search(text) or _LEFT_BEHIND.search(text))
 
 
-def _passage(question: Question, hit: Hit, cast: Cast) -> Passage | None:
-    clauses = list(_clauses(hit, cast))
+def _about_them(question: Asked, whole: Passage) -> Passage | None:
+    """The clauses about the person asked about."""
+    hit, clauses = whole.hit, whole.clauses
     if question.of_assistant:
-        return Passage(hit, _best_run(clauses, question), []) if clauses else None
-    if question.names:
-        said = {sound(word.text) for clause in clauses for word in clause.words}
-        if not any(sound(name) in said for name in question.names):
-            return None
+        return whole
     present = [Person(hit.speaker), *(r.person for clause in clauses for r in clause.references)]
     people, unsaid = [], []
     for person in question.people:
@@ -131,11 +195,11 @@ def _passage(question: Question, hit: Hit, cast: Cast) -> Passage | None:
         elif not (person.speaker and people):
             return None
     kept = [clause for clause in clauses if _concerns(clause, people, question, unsaid)]
-    if question.form == "name" and unsaid:
+    if question.wants == "name" and unsaid:
         kept = [clause for clause in kept if not _names_its_speaker(clause)]
-    elif question.form == "name" and not question.stems and people == [Person(hit.speaker)]:
+    elif question.wants in ("name", "own_name") and not question.stems and people == present[:1]:
         kept = [clause for clause in kept if _names_its_speaker(clause)]
-    return Passage(hit, _best_run(kept, question), unsaid) if kept else None
+    return Passage(hit, kept, unsaid) if kept else None
 
 
 def _names_its_speaker(clause: Clause) -> bool:
@@ -158,28 +222,31 @@ def _may_go_unsaid(person: Person, present: list[Person], hit: Hit) -> bool:
     return kind is not None and not rivals and any(map(person.owner.may_be, present))
 
 
-def _concerns(clause: Clause, people: list[Person], question: Question, unsaid: list[str]) -> bool:
-    if not people or clause.holder is None or question.form == "person":
+def _concerns(clause: Clause, people: list[Person], question: Asked, unsaid: list[str]) -> bool:
+    if not people or clause.holder is None:
         return True
     by_name_only = clause.holder.name and not (clause.holder.role or clause.holder.speaker)
-    if by_name_only and clause.holder != STRANGER and (unsaid or _asks_after(question, clause)):
+    asked_after = question.wants == "name" or stem(clause.words[0].text) in question.stems
+    if by_name_only and clause.holder != STRANGER and (unsaid or asked_after):
         return True
-    named = [reference.person for reference in clause.references if not reference.owns_next]
+    # "Tell me about my sister" takes in her cat, which "how old is my sister?" does not.
+    in_general = question.is_open and not question.stems
+    named = [each.person for each in clause.references if in_general or not each.owns_next]
     if any(map(people[0].may_be, [clause.holder, *named])):
         return True
     return people[0].speaker is not None and any(p.may_be(clause.holder) for p in people[1:])
 
 
-def _asks_after(question: Question, clause: Clause) -> bool:
-    """Whether the question has the clause's subject, or wants a name such as it."""
-    return question.form == "name" or stem(clause.words[0].text) in question.stems
-
-
 def _clauses(hit: Hit, cast: Cast) -> Iterator[Clause]:
-    """The statements in a memory. What it asks or only imagines answers nothing."""
+    """What a memory asks, only imagines, or gives as another's words answers nothing."""
     third: Person | None = None
-    for number, sentence in enumerate(sentences(hit.memory.text[:_MAX_CHARACTERS])):
-        if sentence.asks or _IMAGINED.search(" ".join(grammar.lowered(sentence.words))):
+    text = hit.memory.text[:_MAX_CHARACTERS]
+    quoted = quotations(text) if hit.memory.kind == "episode" else []
+    for sentence in sentences(text):
+        borrowed = (w.text.lower() for w in sentence.words if _within(w, quoted))
+        if sentence.asks or not lexicon.FIRST_PERSON.isdisjoint(borrowed):
+            continue
+        if _IMAGINED.search(" ".join(grammar.lowered(sentence.words))):
             continue
         for words in _split(sentence.words, cast, hit.speaker):
             references = cast.references(words, hit.speaker)
@@ -195,7 +262,11 @@ def _clauses(hit: Hit, cast: Cast) -> Iterator[Clause]:
             else:
                 holder = _named_subject(words, hit)
             third = next((r.person for r in people if r.person.speaker != hit.speaker), third)
-            yield Clause(words, references, holder, number)
+            yield Clause(words, references, holder)
+
+
+def _within(word: Piece, spans: Sequence[Span]) -> bool:
+    return any(start <= word.start < end for start, end in spans)
 
 
 def _named_subject(words: Words, hit: Hit) -> Person | None:
@@ -205,31 +276,22 @@ def _named_subject(words: Words, hit: Hit) -> Person | None:
 
 
 def _split(words: Words, cast: Cast, speaker: str) -> Iterator[Words]:
-    """Cut where "and" or "but" brings a new person and something said of them."""
+    """Cut where "and", "but" or a comma brings a new subject and something said of it."""
     lower = grammar.lowered(words)
     joined = not lexicon.CONJUNCTIONS.isdisjoint(lower)
     openings = {each.first for each in cast.references(words, speaker)} if joined else set()
+    # A condition or a slip of the tongue belongs with what follows its comma.
+    runs_on = lower[0] not in ("if", "when", "because") and {"sorry", "no", "mean"}.isdisjoint(
+        lower
+    )
     start = 0
     for at, word in enumerate(lower[:-3]):
-        opens = at + 1 in openings or lower[at + 1] in ("he", "she")
-        if word in lexicon.CONJUNCTIONS - {"because"} and opens and at - start >= 3:
+        if word == ",":
+            opens = runs_on and lower[at + 1] in lexicon.SUBJECTS and at - start > 3
+        else:
+            opens = word in lexicon.CONJUNCTIONS - {"because"} and at - start >= 3
+            opens &= at + 1 in openings or lower[at + 1] in ("he", "she")
+        if opens:
             yield words[start : at - (lower[at - 1] == ",")]
             start = at + 1
     yield words[start:]
-
-
-def _best_run(clauses: list[Clause], question: Question) -> list[Clause]:
-    """The neighbouring clauses that share most with the question and fit in `MAX_WORDS`."""
-
-    def shared(clause: Clause) -> int:
-        return len(set(grammar.content_stems(clause.words)) & set(question.stems))
-
-    if sum(len(clause.words) for clause in clauses) <= MAX_WORDS:
-        return clauses
-    best = max(range(len(clauses)), key=lambda at: (shared(clauses[at]), len(clauses[at].words)))
-    run = [best]
-    for at in (best + 1, best - 1):
-        size = sum(len(clauses[taken].words) for taken in run)
-        if 0 <= at < len(clauses) and size + len(clauses[at].words) <= MAX_WORDS:
-            run.append(at)
-    return [clauses[at] for at in sorted(run)]

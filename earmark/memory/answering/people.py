@@ -78,6 +78,10 @@ class Cast:
             elif (role := roles.role_of(lower)) and not _is_verb(words, at):
                 self._add_role(found, words, at, role, speaker, asked)
             elif person := self._named(words, at, found):
+                # In "is my dog called Rex?" the name is what is asked, and not who is asked about.
+                supposed = asked and words[at - 1].text.lower() in ("called", "named")
+                if supposed or (person.speaker and not asked and _is_addressed(words, at)):
+                    continue
                 if found and found[-1].person.role and _follows(words, found[-1].last, at):
                     both = replace(found[-1].person, name=person.name, speaker=person.speaker)
                     found[-1] = replace(found[-1], person=both, last=at)
@@ -117,8 +121,10 @@ class Cast:
             found[-1] = replace(found[-1], owns_next=True)
         elif before == "'s" and first > 1 and grammar.is_content(words[first - 2]):
             owner = Person(name=sound(words[first - 2].text))
-        elif before in ("his", "her", "their", "your"):
-            owner = subject if subject.speaker != speaker and before != "your" else STRANGER
+        elif before in ("his", "her", "their"):
+            owner = subject if subject.speaker != speaker else STRANGER
+        elif before in ("your", "that") and not asked:
+            owner = STRANGER
         qualifier = next(filter(None, map(roles.qualifier_of, lower[-1:])), None)
         found.append(Reference(Person(role=role, qualifier=qualifier, owner=owner), at, at))
 
@@ -130,3 +136,13 @@ def _is_verb(words: Words, at: int) -> bool:
 def _follows(words: Words, role: int, name: int) -> bool:
     between = grammar.lowered(words[role + 1 : name])
     return between in ([], [","], ["called"], ["named"])
+
+
+def _is_addressed(words: Words, at: int) -> bool:
+    """A name with nothing said of it: "Thanks, Ben", "Ben, I got the job"."""
+    before, after = (words[n].text if 0 <= n < len(words) else "," for n in (at - 1, at + 1))
+    return (
+        after in ",!-"
+        and (at < 3 or before in ",-")
+        and not any(roles.role_of(w.text) for w in words[:at][-2:])
+    )

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Select, false, or_, select
 
-from earmark.memory.left.facts import neighbours
+from earmark.language.analysis import ConversationSoFar, EarlierTurn
+from earmark.memory.answering.passages import Outdated
 from earmark.memory.left.facts.claims import Claim, Told
-from earmark.memory.query import Hit, Query
+from earmark.memory.query import Hit, Query, as_hit
 from earmark.memory.store import facts, turns
 from earmark.memory.store.database import Database
 from earmark.memory.store.facts import StoredFact
@@ -18,6 +20,7 @@ from earmark.memory.store.turns import StoredTurn
 
 _LONGEST_HISTORY = 50
 _MOST = 50
+_LOOKED_BACK = 4
 
 
 def told(fact: StoredFact) -> Told:
@@ -41,26 +44,42 @@ class Record:
                     found |= {fact.key: fact for fact in facts.of_turn(conn, hit.key)}
         return list(found.values())
 
-    def near(self, query: Query, speaker: str, claim: Claim) -> list[StoredFact]:
-        """The speaker's current facts that the claim might repeat or clash with."""
+    def latest(self, fact: StoredFact) -> StoredFact:
+        """What stands in the fact's place now. That is the fact itself if nothing replaced it."""
         with self.db.read() as conn:
-            found = neighbours.sharing_cues(conn, query.profile.user, speaker, claim, query.at)
-        return [fact for fact in found if fact.status == "current"]
+            return facts.successors(conn, fact.user, [fact.id]).get(fact.id, fact)
 
-    def since(self, fact: StoredFact) -> list[StoredFact]:
-        """The fact, then each one that took the last one's place."""
-        line = [fact]
+    def outdated(self, hits: Iterable[Hit]) -> Outdated:
+        forms = (form for hit in hits for form in (hit, *hit.beside) if form.memory.kind != "fact")
+        ids = {form.key: form.memory.id for form in forms if form.memory.status == "superseded"}
         with self.db.read() as conn:
-            while line[-1].superseded_by and len(line) < _LONGEST_HISTORY:
-                later = facts.by_id(conn, fact.user, line[-1].superseded_by)
-                if later is None:
-                    break
-                line.append(later)
-        return line
+            spans = facts.outdated_spans(conn, ids) if ids else {}
+        return {ids[key]: found for key, found in spans.items()}
+
+    def later(self, query: Query, turn_id: str, words: Iterable[str]) -> list[Hit]:
+        """What people have said since that turn with any of the words, the latest first."""
+        column, user = turn_table.c, query.profile.user
+        with self.db.read() as conn:
+            turn = turns.by_ids(conn, user, [turn_id]).get(turn_id)
+            if turn is None:
+                return []
+            # A turn that is dated after now goes by when it arrived.
+            since = column.key > turn.key
+            if turn.at <= query.at:
+                since = (column.at > turn.at) | ((column.at == turn.at) & since)
+            rows = conn.execute(
+                _said(query)
+                .where(column.role == "user", since, column.at <= query.at)
+                .where(or_(false(), *(column.text.icontains(w, autoescape=True) for w in words)))
+                .order_by(column.at.desc(), column.key.desc())
+            )
+            found = [turns.from_row(row) for row in rows]
+            outdated = facts.corrected_turns(conn, [turn.key for turn in found])
+        return [as_hit(turn, query, turn.key in outdated) for turn in found]
 
     def history(self, fact: StoredFact) -> list[StoredFact]:
         """All that the fact's last successor replaced, and that one, in the order of saying."""
-        line = newest = self.since(fact)[-1:]
+        line = newest = [self.latest(fact)]
         with self.db.read() as conn:
             while newest and len(line) < _LONGEST_HISTORY:
                 replaced = table.c.superseded_by.in_([each.id for each in newest])
@@ -83,19 +102,30 @@ class Record:
             memories = facts.memories(conn, found, query.profile.names)
         return [Hit(memories[fact.key], fact.key, fact.speaker, 1) for fact in found]
 
+    def conversation(self, query: Query) -> ConversationSoFar:
+        """What led up to the query in its conversation."""
+        others = turn_table.c.id != (query.asking_turn or ""), ~turn_table.c.erased
+        with self.db.read() as conn:
+            said = turns.latest(
+                conn, query.profile.user, query.session or "", _LOOKED_BACK, *others
+            )
+        earlier = [EarlierTurn(turn.text, turn.speaker == query.speaker) for turn in said]
+        return ConversationSoFar(query.at.date(), earlier)
+
     def spoken(self, query: Query, speaker: str, from_the_start: bool) -> list[StoredTurn]:
         """The speaker's latest turns or their first, in the query's conversation if it has any."""
         column = turn_table.c
         order = (column.at, column.key) if from_the_start else (column.at.desc(), column.key.desc())
-        theirs = select(turn_table).where(
-            column.user == query.profile.user,
-            column.speaker == speaker,
-            column.id != (query.asking_turn or ""),
-            ~column.erased,
-        )
+        theirs = _said(query).where(column.speaker == speaker)
         here = [theirs.where(column.session == query.session)] if query.session else []
         with self.db.read() as conn:
             for which in (*here, theirs):
-                if rows := conn.execute(which.order_by(*order).limit(_MOST)).all():
+                if rows := conn.execute(which.order_by(*order)).all():
                     return [turns.from_row(row) for row in rows]
         return []
+
+
+def _said(query: Query) -> Select[*tuple[Any, ...]]:
+    column = turn_table.c
+    theirs = (column.user == query.profile.user) & (column.id != (query.asking_turn or ""))
+    return select(turn_table).where(theirs, ~column.erased).limit(_MOST)

@@ -1,41 +1,36 @@
-"""Retells a question and its passages for the reader, which learnt from an encyclopaedia.
+"""Retells a question and a passage for the reader, which learnt from an encyclopaedia.
 
 It does better on a name than on "I", and cannot know that Maya is "my sister".
 """
 
-from collections.abc import Sequence
-
 from earmark.language import grammar, lexicon
 from earmark.language.grammar import STAND_INS, Words
 from earmark.language.lexicon import AUXILIARIES
-from earmark.memory.answering.passages import MAX_WORDS, Clause, Passage
+from earmark.memory.answering.passages import Clause, Passage, on_day
 from earmark.memory.answering.people import Reference
-from earmark.memory.answering.question import Question
-from earmark.memory.answering.signals import on_day
+from earmark.memory.answering.question import Asked
 from earmark.memory.left.graph.roles import role_of
 from earmark.models.words import stem
 
+_MAX_WORDS = 64
 _INFLECTED = ("am", "'m", "are", "'re", "do", "have", "'ve")
 
 
-def retell(question: Question, passages: Sequence[Passage]) -> tuple[str, list[str]]:
+def retell(question: Asked, passage: Passage) -> tuple[str, str]:
     names: dict[str, str] = {}
     asked = _with_names(question.words, question.references, names)
-    if question.date_words and all(on_day(question, passage) for passage in passages):
+    if on_day(question, passage):
         # "Yesterday" in the question may be "Monday" or nothing at all in the passage.
         pairs = zip(asked, question.words, strict=True)
         asked = [text for text, word in pairs if word not in question.date_words]
         if asked and asked[-1].lower() in ("on", "in", "during"):
             asked.pop()
-    texts = [
-        " ".join(_sentence(_as_asked(question, clause, names), ".") for clause in passage.clauses)
-        for passage in passages
-    ]
-    return _sentence(asked, "?"), texts
+    said = (_sentence(_as_asked(question, clause, names), ".") for clause in passage.clauses)
+    return _sentence(asked, "?"), " ".join(said)
 
 
 def _sentence(words: list[str], stop: str) -> str:
-    text = grammar.join(words[:MAX_WORDS])
+    text = grammar.join(words[:_MAX_WORDS])
     return f"{text[:1].upper()}{text[1:]}{stop}"
 
 
@@ -60,7 +55,7 @@ def _is_plain_verb(word: str) -> bool:
     return word.isalpha() and not known and word.startswith(stem(word).removesuffix("i"))
 
 
-def _as_asked(question: Question, clause: Clause, names: dict[str, str]) -> list[str]:
+def _as_asked(question: Asked, clause: Clause, names: dict[str, str]) -> list[str]:
     """With "sister Maya" where the clause says one and the question the other."""
     texts = _with_names(clause.words, clause.references, names)
     for asked in question.references:

@@ -8,8 +8,7 @@ from earmark.language import grammar, lexicon
 from earmark.language.dates import Period
 from earmark.memory.answering import implied
 from earmark.memory.answering.passages import passages
-from earmark.memory.answering.people import Cast
-from earmark.memory.answering.question import Question
+from earmark.memory.answering.question import Asked
 from earmark.memory.answering.record import Record, told
 from earmark.memory.query import Hit, Query
 from earmark.memory.store.facts import StoredFact
@@ -22,7 +21,7 @@ _PLANS_TOLD = 3
 
 
 def held_then(
-    question: Question, query: Query, hits: Sequence[Hit], cast: Cast, record: Record
+    question: Asked, query: Query, hits: Sequence[Hit], record: Record
 ) -> list[StoredFact] | None:
     """The homes, jobs and the like of the time asked about. None if that is not the question."""
     lower = grammar.lowered(question.words)
@@ -32,12 +31,10 @@ def held_then(
     then = question.period if question.period and question.period.last < query.at.date() else None
     wanted = set(question.stems) - _OF_TIME
     looks_back = ever or then or question.earlier or (first and question.past)
-    if not (wanted and looks_back and question.form in ("place", "thing")):
+    if not (wanted and looks_back and question.wants in ("place", "thing", "job")):
         return None
     timeless = replace(question, past=True, earlier=[], period=None, names=[])
-    about = record.behind(
-        p.hit for p in passages(timeless, hits, cast) if p.hit.memory.kind == "fact"
-    )
+    about = record.behind(p.hit for p in passages(timeless, hits) if p.hit.memory.kind == "fact")
     if first and any(wanted | {"first"} <= stems(fact.text) for fact in about):
         return None  # "My first car was a Panda" outranks the first one that memory heard of.
     about = [f for f in about if _sets(f, wanted)]
@@ -53,11 +50,15 @@ def held_then(
     return None
 
 
-def to_come(question: Question, query: Query, record: Record) -> list[StoredFact] | None:
+def to_come(question: Asked, query: Query, record: Record) -> list[StoredFact] | None:
     """For "what's my next appointment?" and "what's coming up?"."""
     asked = set(question.stems)
     mine = all(person.speaker == query.speaker for person in question.people)
-    if question.period or question.past or not (mine and asked & _COMING):
+    if (
+        question.period
+        or question.past
+        or not (mine and (question.wants == "agenda" or asked & _COMING))
+    ):
         return None
     plans = [(fact, told(fact).claim) for fact in record.ahead(query, query.at.date())]
     plans = [(f, claim) for f, claim in plans if not (claim.stopped or claim.role or claim.name)]
@@ -103,7 +104,7 @@ def _is_a_spell(fact: StoredFact) -> bool:
     return claim.mode == "past" and claim.verb in lexicon.LASTING and not claim.began
 
 
-def _before(line: list[StoredFact], question: Question) -> list[StoredFact]:
+def _before(line: list[StoredFact], question: Asked) -> list[StoredFact]:
     """Those that came before the one named, or else before the present one."""
     named = stems(" ".join(w.text for w in question.earlier[1:] if grammar.is_content(w)))
     named -= lexicon.BEGINNING | lexicon.RESCHEDULING | _OF_TIME | stems("then first past")

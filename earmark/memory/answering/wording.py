@@ -1,143 +1,107 @@
-"""Chooses which of the passages that answer a question to say, and how much of each."""
-
-from itertools import pairwise
+"""Chooses how much of the selected passages to say."""
 
 from earmark.language import grammar, lexicon
-from earmark.language.grammar import Words
-from earmark.memory.answering import implied, signals
-from earmark.memory.answering.question import Question
-from earmark.memory.answering.rewording import reword
-from earmark.memory.answering.sufficiency import Evidence
+from earmark.memory.answering import signals
+from earmark.memory.answering.passages import Passage
+from earmark.memory.answering.question import Asked
+from earmark.memory.answering.rewording import quote, reword
+from earmark.memory.answering.selection import Evidence
 from earmark.memory.query import Query
 from earmark.models.syntax import Syntax
-from earmark.models.words import split_words, stem, stems
+from earmark.models.words import stem
 
-_MAX_ITEMS = 5
-# A further item of a list is about as sure as the first.
-_AS_SURE = 0.25
-_FUNCTION_STEMS = stems(" ".join(lexicon.FUNCTION_WORDS))
-_LIKING = stems("like love enjoy favourite favorite")
-_HATING = stems("hate dislike")
-_OPENS_A_CLAUSE = lexicon.SUBJECTS | lexicon.OWN
+# About twenty seconds of speech, and the share of it that one quotation may take.
+MAX_WORDS, _QUOTED_WORDS = 50, 42
+_POINTING = lexicon.THIRD_PERSON | {"it", "that", "this", "these", "those"}
 
 
-def answer(question: Question, evidence: list[Evidence], query: Query, syntax: Syntax) -> str:
-    items = _items(question, evidence)
-    said = [
-        reword(hit.memory.text[words[0].start : words[-1].end], hit, query, syntax)
-        for item in items
-        for hit in [item.passage.hit]
-        for words in _telling(question, item)
-    ]
-    verdict = _yes_or_no(question, items[0], " ".join(said)) if items else ""
-    return " ".join(dict.fromkeys(filter(None, [verdict, *said])))
-
-
-def _items(question: Question, evidence: list[Evidence]) -> list[Evidence]:
+def items(question: Asked, evidence: list[Evidence]) -> list[Evidence]:
     """The best answer, and any others that add to it: a second allergy, but not an echo."""
-    evidence = [found for found in evidence if not _is_about_another(question, found)]
-    if not evidence:
-        return []
-    sure = [found for found in evidence if found.chance >= evidence[0].chance - _AS_SURE]
-    best, items = min(sure, key=lambda found: _unmet(question, found)), list[Evidence]()
-    if _wants_one(question):
+    if not evidence[0].sure:
+        return evidence[:1] if not wants_several(question) else _distinct(evidence[:3])
+    best = min(evidence, key=lambda found: _unmet(question, found))
+    if question.wants in ("name", "yesno") and not (wants_several(question) or question.period):
         return [best]
     allowed = set(signals.missing_words(question, best.passage))
-    heard: set[str] = set()
-    for found in [best, *(other for other in evidence if other is not best)]:
-        new = set(grammar.content_stems(found.passage.words)) - heard
-        missing = set(signals.missing_words(question, found.passage))
-        as_close = missing <= allowed and (question.form == "topic" or found in sure)
-        same_time = found.passage.hit.memory.status == best.passage.hit.memory.status
-        retold = any(
-            item.passage.turn == found.passage.turn
-            and "episode" in (item.passage.hit.memory.kind, found.passage.hit.memory.kind)
-            for item in items
-        )
-        if found is best or (new and as_close and same_time and not retold):
-            items.append(found)
-            heard |= new
-    return items[:_MAX_ITEMS]
+    alike = (
+        found
+        for found in evidence
+        if set(signals.missing_words(question, found.passage)) <= allowed
+        and found.passage.hit.memory.status == best.passage.hit.memory.status
+    )
+    return _distinct([best, *alike])
 
 
-def _wants_one(question: Question) -> bool:
+def said(question: Asked, found: list[Evidence], query: Query, syntax: Syntax) -> str:
+    """As many of them as fit."""
+    text = ""
+    for each in found:
+        part = telling(question, each, _QUOTED_WORDS * (len(found) == 1))
+        if each.sure:
+            more = reword(part.text, part.hit, query, syntax)
+        else:
+            more = quote(part.text, part.hit, query)
+        if question.wants == "time" and more.endswith('"') and part.hit.memory.kind != "fact":
+            more += "".join(f" That means {p.phrase}." for p in part.periods[:1] if p.phrase)
+        if not text or len(f"{text} {more}".split()) <= MAX_WORDS:
+            text = f"{text} {more}".strip()
+    return text
+
+
+def telling(question: Asked, found: Evidence, room: int = 0) -> Passage:
+    """The clauses that hold the answer and the question's words, without the chat around them.
+
+    Where the answer's place is in doubt, the clauses beside it follow, up to `room` words.
+    """
+    clauses, asked = found.passage.clauses, set(grammar.content_stems(question.words))
+    if found.passage.hit.memory.kind == "fact":
+        return found.passage
+
+    def size(taken: set[int]) -> int:
+        return sum(word.text[0].isalnum() for at in taken for word in clauses[at].words)
+
+    def worth(at: int) -> tuple[int, int]:
+        return len(found.answer & clauses[at].stems), len(asked & clauses[at].stems)
+
+    first, *others = sorted(range(len(clauses)), key=worth, reverse=True)
+    taken = {first}
+    for at in sorted(others, key=lambda at: (-sum(worth(at)), abs(at - first - 0.5))):
+        covered = frozenset().union(*(clauses[each].stems for each in taken))
+        needed = (found.answer | asked) & clauses[at].stems - covered
+        # "She is strict" needs the clause that says who she is.
+        explains = at + 1 in taken and clauses[at + 1].words[0].text.lower() in _POINTING
+        wanted = needed or explains or (not found.sure and size(taken | {at}) <= room)
+        if wanted and size(taken | {at}) <= _QUOTED_WORDS:
+            taken.add(at)
+    return Passage(found.passage.hit, [clauses[at] for at in sorted(taken)])
+
+
+def _distinct(evidence: list[Evidence]) -> list[Evidence]:
+    kept: list[Evidence] = []
+    for found in evidence:
+        heard = frozenset().union(*(each.passage.stems for each in kept))
+        kinds = {
+            e.passage.hit.memory.kind
+            for e in (found, *kept)
+            if e.passage.turn == found.passage.turn
+        }
+        retold = "episode" in kinds and any(e.passage.turn == found.passage.turn for e in kept)
+        if not kept or (found.passage.stems - heard and not retold):
+            kept.append(found)
+    return kept
+
+
+def wants_several(question: Asked) -> bool:
+    """ "What pets do I have?", "Where has she camped?", "Are there any?"."""
     lower = grammar.lowered(question.words)
-    plural = not {"any", "are", "were", "anything", "names"}.isdisjoint(lower)
-    of_one = question.form == "name" or (question.form == "yesno" and not question.period)
-    return of_one and not plural and "have" not in lower
+    verb = next((at for at, word in enumerate(lower) if word in lexicon.AUXILIARIES), 0)
+    plural = any(word.endswith("s") and stem(word) in question.stems for word in lower[:verb])
+    several = not {"any", "anything", "names"}.isdisjoint(lower)
+    return plural or several or lower[verb] in ("are", "were", "have", "has")
 
 
-def _unmet(question: Question, found: Evidence) -> int:
+def _unmet(question: Asked, found: Evidence) -> int:
     """How many of the question's words it lacks. "My wife Ola" names her better than "Ola"."""
     asked = {stem(question.words[r.last].text) for r in question.references if r.person.role}
-    unnamed = not question.stems and not asked <= set(grammar.content_stems(found.passage.words))
+    unnamed = not question.stems and not asked <= found.passage.stems
     return len(signals.missing_words(question, found.passage)) + unnamed
-
-
-def _is_about_another(question: Question, found: Evidence) -> bool:
-    """Lunch where breakfast was asked about, or a liking where a dislike was."""
-    said = set(grammar.content_stems(found.passage.words))
-    if implied.contrasts(set(question.stems), said):
-        return True
-    if question.form != "thing" or not (_LIKING | _HATING) & set(question.stems):
-        return False
-    negated = not lexicon.NEGATIONS.isdisjoint(grammar.lowered(question.words))
-    wants_dislikes = negated == bool(_LIKING & set(question.stems))
-    denied = not lexicon.NEGATIONS.isdisjoint(grammar.lowered(found.passage.words))
-    attribute = found.passage.hit.attribute
-    if attribute in ("likes", "dislikes"):
-        return wants_dislikes != (attribute == "dislikes")
-    return bool(said & _LIKING) and not said & _HATING and wants_dislikes and not denied
-
-
-def _telling(question: Question, found: Evidence) -> list[Words]:
-    """The clauses that hold the answer or the question's words, without the chat around them."""
-    answer = stems(found.answer.strip(".,")) - _FUNCTION_STEMS
-    asked = set(question.stems) - _FUNCTION_STEMS
-    clauses = [part for clause in found.passage.clauses for part in _at_commas(clause.words)]
-    held = [(words, set(grammar.content_stems(words))) for words in clauses]
-    whole = [words for words, said in held if answer and answer <= said and asked & said]
-    telling = whole or [words for words, said in held if (answer | asked) & said] or clauses
-    # "She is strict" needs the clause that says who she is.
-    first = clauses.index(telling[0])
-    needs_more = first and telling[0][0].text.lower() in lexicon.THIRD_PERSON | {"it"}
-    return clauses[first - 1 : first] * bool(needs_more) + telling
-
-
-def _at_commas(words: Words) -> list[Words]:
-    """Speech runs its sentences together: "I play the cello, my teacher is Ingrid"."""
-    lower = grammar.lowered(words)
-    if lower[0] in ("if", "when", "because") or not {"sorry", "no", "mean"}.isdisjoint(lower):
-        return [words]
-    cuts = [0]
-    for at in range(len(words) - 3):
-        has_subject = not _OPENS_A_CLAUSE.isdisjoint(lower[cuts[-1] : at]) and at - cuts[-1] > 3
-        if lower[at] == "," and lower[at + 1] in lexicon.SUBJECTS | {"my"} and has_subject:
-            listed = lower[at + 1] == "my" and lexicon.AUXILIARIES.isdisjoint(lower[at : at + 5])
-            cuts += [] if listed else [at + 1]
-    return [words[start : end - 1] for start, end in pairwise([*cuts, len(words) + 1])]
-
-
-def _yes_or_no(question: Question, found: Evidence, said: str) -> str:
-    """Only where the memory says the very thing that was asked. Else it speaks for itself."""
-    passage, asked = found.passage, grammar.lowered(question.words)
-    if question.form != "yesno" or {"or", "always", "only", *lexicon.NEGATIONS} & set(asked):
-        return ""
-    if passage.hit.memory.status != "current" or signals.missing_words(question, passage):
-        return ""
-    shared = set(grammar.content_stems(question.words))
-    told = set(grammar.content_stems(split_words(said)))
-    # The rewording leaves out the Tuesday of "on Tuesday, no, Wednesday".
-    taken_back = shared & passage.stems - told
-    if taken_back or not signals.fits_date(question, passage):
-        return ""
-    # A word of its own before the last shared one may turn it round: "I quit smoking".
-    matched = [at for at, word in enumerate(passage.words) if stems(word.text) & shared]
-    if not matched or not set(grammar.content_stems(passage.words[: matched[-1]])) <= shared:
-        return ""
-    if {stem(word.text) for word in passage.words[matched[-1] :]} & lexicon.ENDING - shared:
-        return "No." if "still" in asked else ""  # "The meeting got cancelled".
-    lead = set(grammar.lowered(passage.words[: matched[-1]]))
-    if lead & {"was", "were", "had", "did", "will", "'ll", *signals.UNREAL} - set(asked):
-        return ""
-    return "No." if lead & lexicon.NEGATIONS else "Yes."

@@ -5,11 +5,11 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, update
 
+from earmark.language.quotations import Span
 from earmark.memory.erasure import contexts, entities, feelings, speech
 from earmark.memory.erasure.clues import Matcher
 from earmark.memory.erasure.plan import Batch
 from earmark.memory.left.facts import quotes
-from earmark.memory.left.facts.statements import Span
 from earmark.memory.left.graph.service import EntityGraph
 from earmark.memory.store import changes, turns
 from earmark.memory.store.tables.facts import facts

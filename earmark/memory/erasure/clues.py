@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from sqlalchemy import ColumnElement, false, or_, true
 
 from earmark.language import lexicon
+from earmark.language.quotations import Span
 from earmark.memory.left.facts import quotes
 from earmark.memory.left.facts.claims import Claim, key_of
-from earmark.memory.left.facts.statements import Span
 from earmark.models.words import BASE_FORMS, split_words
 
 Words = frozenset[str]

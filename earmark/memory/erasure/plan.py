@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
+from earmark.language.quotations import Span
 from earmark.memory.erasure.clues import Clues
 from earmark.memory.left.facts import quotes
-from earmark.memory.left.facts.statements import Span
 from earmark.memory.store.turns import StoredTurn
 
 

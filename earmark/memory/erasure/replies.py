@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from sqlalchemy import Connection, select
 
+from earmark.language.quotations import Span
 from earmark.memory.erasure.clues import Matcher
 from earmark.memory.erasure.plan import Cut
 from earmark.memory.left.facts import quotes
 from earmark.memory.left.facts.claims import Claim, key_of
-from earmark.memory.left.facts.statements import Span
 from earmark.memory.left.search.words import content_words
 from earmark.memory.store import turns
 from earmark.memory.store.facts import StoredFact

@@ -6,12 +6,13 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, select, update
 
+from earmark.language.quotations import Span
 from earmark.memory.background import careful
 from earmark.memory.erasure.clues import Matcher
 from earmark.memory.left.facts import quotes, step
 from earmark.memory.left.facts.claims import Claim
-from earmark.memory.left.facts.statements import Span
 from earmark.memory.store import changes, jobs
+from earmark.memory.store.facts import BEGUN
 from earmark.memory.store.tables import core
 from earmark.memory.store.tables.base import in_chunks, newer
 from earmark.memory.store.tables.facts import fact_sources, facts
@@ -45,7 +46,8 @@ def facts_stated(conn: Connection, spans: Spans) -> set[int]:
         source.fact
         for turn, listed in sources(conn, spans).items()
         for source in listed
-        if source.origin == turn and (not source.spans or _overlap(source.spans, spans[turn]))
+        if (source.origin == turn or source.relation == BEGUN)
+        and (not source.spans or _overlap(source.spans, spans[turn]))
     }
 
 

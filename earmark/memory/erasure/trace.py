@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, func, select
 
+from earmark.language.quotations import Span
 from earmark.memory.erasure import contexts, entities, feelings, speech
 from earmark.memory.erasure.clues import Clues, Matcher
 from earmark.memory.erasure.plan import Batch, Cut, Newest, Selection
 from earmark.memory.erasure.replies import Paraphrases
 from earmark.memory.left.facts import quotes
 from earmark.memory.left.facts.claims import Claim
-from earmark.memory.left.facts.statements import Span
 from earmark.memory.left.graph.service import EntityGraph
 from earmark.memory.right.graph import PersonaGraphs
 from earmark.memory.store import facts, turns

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from earmark.memory.evidence import wording
 from earmark.memory.evidence.cues import manners_of
 from earmark.memory.evidence.vocabulary import EMOTIONS
-from earmark.memory.query import Hit, Query
+from earmark.memory.query import Hit, Query, as_hit
 from earmark.memory.store.turns import StoredTurn
-from earmark.memory.types import Memory
 from earmark.models.hearing.feeling import NEUTRAL
 
 MARK = "[from all turns"
@@ -41,19 +40,8 @@ class Finding:
         score = max((hit.memory.score or 0 for hit in searched), default=0)
         found = []
         for turn in {turn.id: turn for turn in self.turns[: 2 * query.k]}.values():
-            hit = by_turn.get(turn.id) or Hit(self._episode(turn, query), turn.key, turn.speaker, 0)
+            hit = by_turn.get(turn.id) or as_hit(turn, query, turn.key in self.outdated)
             hit.memory.score, hit.memory.route = score, ["plan", *hit.memory.route]
             found.append(hit)
         taken = {hit.memory.id for hit in found}
         return [*found, *(h for h in searched if h.memory.turn_ids[0] not in taken)][: query.k]
-
-    def _episode(self, turn: StoredTurn, query: Query) -> Memory:
-        return Memory(
-            id=turn.id,
-            kind="episode",
-            text=turn.text,
-            status="superseded" if turn.key in self.outdated else "current",
-            speaker=query.profile.names[turn.speaker],
-            said_at=turn.at,
-            turn_ids=[turn.id],
-        )

@@ -8,7 +8,7 @@ from earmark.memory.right import wording
 from earmark.memory.right.attribution import Attributor, belies
 from earmark.memory.right.emotions import KINDS, VALENCE
 from earmark.memory.right.nodes import Node
-from earmark.memory.right.questions import Asked
+from earmark.memory.right.questions import FeelingQuestion
 from earmark.memory.right.search import Meaning
 from earmark.memory.store import feelings
 from earmark.memory.store.database import Database
@@ -60,7 +60,7 @@ class Empathy:
         return f"Lately {who} felt {wording.listed(told)}." if told else None
 
 
-def _told(node: Node, asked: Asked, name: str | None) -> str:
+def _told(node: Node, asked: FeelingQuestion, name: str | None) -> str:
     if trait := node.subject.trait:
         tends = trait[0].lower() + trait[1:]
         return f"{name} {tends}." if name else f"You {tends.replace('tends', 'tend', 1)}."

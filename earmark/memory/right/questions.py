@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 from earmark.language import grammar, lexicon
-from earmark.language.sentences import sentences
+from earmark.language.questions import Question
 from earmark.memory.query import Query
 from earmark.memory.right.emotions import ASKED_BY
 from earmark.memory.right.nodes import content
 from earmark.models.words import stem, stems
 
-_MAX_CHARACTERS = 400
 _FEELING = stems("feel feeling mood emotion opinion attitude")
 _CHARACTER = stems("personality character trait tend person")
 _PAST = stems("before earlier previously use originally first change changed")
@@ -19,12 +18,11 @@ _FILLERS = stems(
 )
 _EMOTION_WORDS = frozenset().union(*ASKED_BY.values())
 _NOT_A_TARGET = _FEELING | _CHARACTER | _PAST | _FILLERS | _EMOTION_WORDS
-# These want a day, a place or a number, which is the left brain's to give.
-_OF_EVENTS = {"when", "where", "which", "many", "often", "long", "sound", "sounded"}
+_OF_EVENTS = {"which", "sound", "sounded"}
 
 
 @dataclass(frozen=True)
-class Asked:
+class FeelingQuestion:
     speaker: str
     """The id of whoever has the feelings."""
     words: frozenset[str]
@@ -37,22 +35,23 @@ class Asked:
     why: bool
 
 
-def asked(query: Query) -> Asked | None:
+def asked(query: Query, question: Question | None) -> FeelingQuestion | None:
     """None unless the query ends in a question about a speaker's feelings."""
-    said = sentences(query.text, last=_MAX_CHARACTERS) if query.profile.language == "en" else []
-    if not said or not said[-1].asks:
+    # A day, a place or a number is the left brain's to give.
+    if question is None or question.wants in ("time", "place", "amount"):
         return None
-    lower = grammar.lowered(said[-1].words)
+    lower = grammar.lowered([*question.words, *question.earlier])
     text, used = " ".join(lower), {stem(word) for word in lower}
-    # In "remind me how Ana feels" the first "me" is not the one who feels.
-    whose = _experiencer(lower[2:] if lower[1:2] == ["me"] else lower, query)
+    whose = _experiencer(lower, query)
     emotions = frozenset(label for label, words in ASKED_BY.items() if words & used)
     general = bool(used & _FEELING) or "think of" in text or "think about" in text
-    character = bool(used & _CHARACTER) or text.endswith(("am i like", "describe me"))
+    character = bool(used & _CHARACTER) or text.endswith("am i like") or text == "me"
     if whose is None or _OF_EVENTS & set(lower) or not (emotions or general or character):
         return None
     words = content(text) - _NOT_A_TARGET - content(query.profile.names[whose])
-    return Asked(whose, words, emotions, general, character, bool(used & _PAST), "why" in lower)
+    return FeelingQuestion(
+        whose, words, emotions, general, character, bool(used & _PAST), question.wants == "reason"
+    )
 
 
 def _experiencer(lower: list[str], query: Query) -> str | None:

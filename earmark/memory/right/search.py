@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from heapq import nlargest
 
+from earmark.language.questions import Question
 from earmark.memory.left.graph.service import EntityGraph
 from earmark.memory.left.search.routing import Route
 from earmark.memory.query import Hit, Query
@@ -12,7 +13,7 @@ from earmark.memory.right import questions, wording
 from earmark.memory.right.graph import EMOTION, ENTITY, TURN, WORD, PersonaGraph, PersonaGraphs
 from earmark.memory.right.naming import named
 from earmark.memory.right.nodes import Node, Subject, content
-from earmark.memory.right.questions import Asked
+from earmark.memory.right.questions import FeelingQuestion
 from earmark.memory.right.wording import Named
 from earmark.memory.store import turns
 from earmark.memory.store.database import Database
@@ -34,7 +35,7 @@ class Meaning:
     nodes: Sequence[Named] = ()
     notes: Sequence[str] = ()
     """Lines for the block of context."""
-    asked: Asked | None = None
+    asked: FeelingQuestion | None = None
     answers: Sequence[Named] = ()
     """Those of the nodes that a question about feelings asks for."""
 
@@ -42,7 +43,7 @@ class Meaning:
 @dataclass
 class Candidates:
     route: Route = field(default_factory=Route)
-    asked: Asked | None = None
+    asked: FeelingQuestion | None = None
     speakers: set[str] = field(default_factory=set)
     sound: str | None = None
     scores: dict[Subject, float] = field(default_factory=dict)
@@ -68,9 +69,11 @@ class PersonaSearch:
     graphs: PersonaGraphs
     entities: EntityGraph
 
-    def search(self, query: Query, seq: int, hits: Sequence[Hit]) -> Meaning:
+    def search(
+        self, query: Query, seq: int, hits: Sequence[Hit], question: Question | None
+    ) -> Meaning:
         """The best nodes around the query and its hits. `seq` is the user's latest change."""
-        found = self._candidates(query, seq)
+        found = self._candidates(query, seq, question)
         chosen: list[Named] = []
         if query.profile.emotion:
             related = [t for hit in hits if hit.similarity >= _RELATED for t in hit.memory.turn_ids]
@@ -83,11 +86,11 @@ class PersonaSearch:
         answers = [each for each in chosen if _answers(each.node, found)]
         return Meaning(chosen, [*notes, *filter(None, [found.sound])], found.asked, answers)
 
-    def _candidates(self, query: Query, seq: int) -> Candidates:
+    def _candidates(self, query: Query, seq: int, question: Question | None) -> Candidates:
         found = Candidates(sound=self._sound(query))
         if not query.profile.emotion:
             return found
-        found.route, found.asked = self.entities.route(query), questions.asked(query)
+        found.route, found.asked = self.entities.route(query), questions.asked(query, question)
         words = content(query.text[-_MAX_CHARACTERS:])
         mentioned = {id for id, name in query.profile.names.items() if content(name) & words}
         found.speakers = {found.asked.speaker} if found.asked else {query.speaker, *mentioned}

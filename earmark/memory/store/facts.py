@@ -15,7 +15,7 @@ from earmark.memory.store.tables.core import turns
 from earmark.memory.store.tables.facts import fact_sources, facts
 from earmark.memory.types import Memory, Page, Status
 
-SAID, ECHOED, CORRECTED = "said", "echoed", "corrected"
+SAID, BEGUN, ECHOED, CORRECTED = "said", "begun", "echoed", "corrected"
 
 _FACTS = select(facts).order_by(facts.c.key)
 _BY_KEYS = _FACTS.where(among(facts.c.key, "keys"))
@@ -105,6 +105,34 @@ def memories(conn: Connection, stored: Iterable[StoredFact], names: Names) -> di
 def outdated_turns(conn: Connection, keys: Iterable[int]) -> set[int]:
     """Those of these turns that state or repeat something since superseded or corrected."""
     return set(conn.scalars(_OUTDATED, {"keys": list(keys)}))
+
+
+def corrected_turns(conn: Connection, keys: Iterable[int]) -> set[int]:
+    """Those of them that hold a mistake, and not just what has since changed."""
+    return set(
+        conn.scalars(_OUTDATED.where(fact_sources.c.relation == CORRECTED), {"keys": list(keys)})
+    )
+
+
+def outdated_spans(conn: Connection, keys: Iterable[int]) -> dict[int, list[tuple[int, int]]]:
+    """Where in each of those turns it stands."""
+    found: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    rows = conn.execute(_OUTDATED.add_columns(fact_sources.c.spans), {"keys": list(keys)})
+    for turn, spans in rows:
+        found[turn] += map(tuple, spans)
+    return found
+
+
+def successors(conn: Connection, user: str, ids: Iterable[str]) -> dict[str, StoredFact]:
+    """By each fact's id, the last in the line of those that replaced it, however long that is."""
+    links = (facts.c.id, facts.c.superseded_by)
+    first = select(facts.c.id.label("first"), *links).where(facts.c.user == user)
+    line = first.where(facts.c.id.in_(list(ids))).cte(recursive=True)
+    following = (facts.c.user == user) & (facts.c.id == line.c.superseded_by)
+    line = line.union(select(line.c.first, *links).join(facts, following))
+    last = (facts.c.user == user) & (facts.c.id == line.c.id) & line.c.superseded_by.is_(None)
+    rows = conn.execute(select(line.c.first.label("replaced"), facts).join(facts, last))
+    return {row.replaced: from_row(row) for row in rows}
 
 
 def page(

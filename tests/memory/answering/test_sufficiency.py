@@ -1,7 +1,5 @@
 import pytest
 
-from earmark.memory.answering import head
-
 pytestmark = pytest.mark.models
 
 SAID = ["I work as a vet in Tromsø.", "My favourite soup is laksa.", "I sold my piano on Friday."]
@@ -20,8 +18,3 @@ async def test_a_recall_judges_its_memories_without_the_reader(bank, text_models
     await bank.remember_many("ana", [{"text": text} for text in SAID], wait=True)
     monkeypatch.setattr(text_models.span_reader, "read", lambda *_: pytest.fail("It was read"))
     assert {asked: (await bank.recall("ana", asked)).sufficient for asked in VERDICTS} == VERDICTS
-
-
-def test_the_surer_head_prevails():
-    assert head.agreed(0.8, 0.8) == pytest.approx(0.8)
-    assert head.agreed(0.99, 0.3) > 0.5 > head.agreed(0.6, 0.05)

@@ -4,21 +4,27 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earmark.memory.left.facts.claims import ClaimReader
-from earmark.memory.left.facts.reading.reader import Reader
-from earmark.memory.left.facts.statements import EarlierTurn, Utterance
+from earmark.language.analysis import ConversationSoFar, EarlierTurn
+from earmark.language.statements import statements
+from earmark.memory.assemble import fact_extractor
 
 pytestmark = pytest.mark.models
 
 MONDAY = date(2025, 3, 3)
 
 
-@pytest.fixture
-def read(text_models):
-    def statements(text, *earlier):
-        return Reader(text_models.syntax).read(Utterance(text, MONDAY, earlier))
+@pytest.fixture(scope="module")
+def extractor(text_models):
+    return fact_extractor(text_models)
 
-    return statements
+
+@pytest.fixture
+def read(extractor):
+    def facts(text, *earlier):
+        turn = extractor.analyser.analyse(text, ConversationSoFar(MONDAY, earlier))
+        return [entry.statement for entry in extractor.extract(turn)]
+
+    return facts
 
 
 def own(text):
@@ -121,7 +127,11 @@ def test_what_is_not_asserted_of_anyone_known_is_no_fact(read, said):
         (asked("How is your sister?"), "She works at Spotify.", "My sister works at Spotify"),
         (asked("Where do you live?"), "Oslo.", "I live in Oslo"),
         (asked("What's your dog's name?"), "Biscuit", "My dog's name is Biscuit"),
-        (asked("Do you have any allergies?"), "yeah, penicillin", "I'm allergic to penicillin"),
+        (
+            asked("Do you have any allergies?"),
+            "yeah, penicillin",
+            "My allergies include penicillin",
+        ),
         (own("I live in Austria."), "Sorry, not Austria, Australia.", "I live in Australia"),
         (asked("Are you vegetarian?"), "Yes.", "I am vegetarian"),
     ],
@@ -150,12 +160,13 @@ WORDS = (
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=14).map(" ".join) | st.text(max_size=30))
-def test_any_text_gives_statements_that_lie_within_it(text_models, text):
-    utterance = Utterance(text, MONDAY, [own(text), asked(text)])
-    for statement in Reader(text_models.syntax).read(utterance):
+def test_any_text_gives_statements_that_lie_within_it(extractor, text):
+    turn = extractor.analyser.analyse(text, ConversationSoFar(MONDAY, [own(text), asked(text)]))
+    for statement in statements(turn):
         assert statement.spans
         assert all(0 <= start < end <= len(text) for start, end in statement.spans)
-        ClaimReader(text_models.syntax, text_models.attributes).read(statement, MONDAY)
+        assert all(0 <= start < end <= len(text) for _, (start, end) in statement.begun)
+        extractor.claims.read(statement, MONDAY)
 
 
 def test_a_name_with_an_article_is_not_someone_addressed(read):
@@ -172,3 +183,72 @@ def test_a_name_with_an_article_is_not_someone_addressed(read):
 def test_a_number_is_taken_back(read, earlier):
     [mended] = read("Scratch that, it's 4417.", *earlier)
     assert (mended.text, mended.corrects) == ("My locker code is 4417", True)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        'My friend Tobias said, "I live in Graz."',
+        "Translate this: I live in Marseille",
+        "Here is the e-mail from Jo:\n\nHi Ana,\nI work at Shell now. I moved to Aberdeen.\nJo",
+        "write a message to my landlord saying I live in Bath",
+        "I dreamt I lived in Paris.",
+        "My pension book is in",
+        "I went to the...",
+    ],
+)
+def test_borrowed_and_unfinished_words_are_no_fact(read, said):
+    assert read(said) == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "My biggest fear is my son follows my path",
+        "I'm afraid my wife has cancer",
+        "I can't kneel like I used to",
+    ],
+)
+def test_a_clause_is_not_cut_out_of_the_sentence_that_governs_it(read, said):
+    assert [statement.text for statement in read(said)] in ([said], [])
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "My website is varga.nz",
+        "The freezer is at -18 degrees",
+        "My number is +44 7700 900123",
+        "My email is anna.berg@example.com",
+        "My balance is -$250.50",
+        "My booking reference is XK-42/B",
+        "My train leaves at 9:05",
+        "I live at 14 Larch Close in Harrogate",
+    ],
+)
+def test_literals_pass_whole(read, said):
+    assert [statement.text for statement in read(f"{said}.")] == [said]
+
+
+@pytest.mark.parametrize(
+    ("said", "facts"),
+    [
+        (
+            "I live at 14 Larch Close in Harrogate, been here since 1979",
+            ["I live at 14 Larch Close in Harrogate"],
+        ),
+        ("I had a fall in the garden but nothing broken", ["I had a fall in the garden"]),
+        (
+            "I take ramipril, five milligrams, every morning, and atorvastatin at night",
+            ["I take ramipril, five milligrams, every morning", "I take atorvastatin at night"],
+        ),
+    ],
+)
+def test_loose_speech_is_cut_where_its_clauses_end(read, said, facts):
+    assert [statement.text for statement in read(said)] == facts
+
+
+@pytest.mark.parametrize("who", ["carer", "chiropodist"])
+def test_a_pronoun_takes_the_nearest_person(read, who):
+    said = read(f"The {who} comes on Mondays, her name's Agnieszka", own("Susan rang yesterday."))
+    assert said[-1].text == f"The {who}'s name is Agnieszka"

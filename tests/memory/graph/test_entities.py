@@ -138,3 +138,31 @@ async def test_the_routes_list_in_pages(server):
     schemas = {schema["name"]: schema for schema in (await get("schemas")).json()["items"]}
     assert (len(schemas), schemas["relationships"]["entities"]) == (7, ["Maya", "Lisbon"])
     assert "cursor" in (await get("entities", cursor="x")).text
+
+
+async def test_a_name_is_untyped_unless_the_grammar_shows_its_kind(core, bank):
+    await tell(
+        bank, "We went to Whitby.", "I love Stilton.", "My PIN is 4471.", "Tom lives in Oslo."
+    )
+    kinds = {name.lower(): entity.kind for name, entity in entities(core).items()}
+    assert kinds["whitby"] in ("place", "concept")
+    assert [kinds[name] for name in ("stilton", "pin", "tom", "oslo")] == [
+        "concept",
+        "concept",
+        "person",
+        "place",
+    ]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "My name is Margaret, but everyone calls me Peggy.",
+        "I'm Margaret, but I go by Peggy.",
+        "My sister is called Margaret, but we call her Peggy.",
+    ],
+)
+async def test_a_nickname_is_the_same_person(core, bank, said):
+    await tell(bank, said)
+    [person] = [entity for entity in entities(core).values() if entity.kind == "person"]
+    assert {"Margaret", "Peggy"} <= {person.name, *person.aliases}

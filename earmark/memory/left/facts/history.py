@@ -7,9 +7,9 @@ from typing import Literal
 from pydantic import Field
 from sqlalchemy import Connection, insert, select, update
 
+from earmark.language.statements import Statement
 from earmark.memory.left.facts import ledger
 from earmark.memory.left.facts.claims import Claim
-from earmark.memory.left.facts.statements import Statement
 from earmark.memory.store import facts
 from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.tables.facts import fact_revisions, fact_sources

@@ -5,12 +5,13 @@ from datetime import date
 
 from pydantic import BaseModel, Field
 
+from earmark.language.analysis import Analysis
 from earmark.language.dates import event_date
 from earmark.language.dates.expressions import guess_tense
+from earmark.language.statements import Statement
 from earmark.language.writing import dated
-from earmark.memory.left.facts.claims import Told
-from earmark.memory.left.facts.quotes import verbatim
-from earmark.memory.left.facts.statements import Action, Statement, Utterance
+from earmark.memory.left.facts.claims import Action, Told
+from earmark.memory.left.facts.quotes import verbatim, without
 from earmark.memory.prompts import as_json, prompt
 from earmark.memory.types import Text
 from earmark.models.structured import StructuredModel
@@ -38,22 +39,24 @@ class Decisions(BaseModel):
     decisions: list[Decision]
 
 
-async def extract(model: StructuredModel, utterance: Utterance, english: bool) -> list[Statement]:
+async def extract(model: StructuredModel, turn: Analysis, english: bool) -> list[Statement]:
     def grounded(extraction: Extraction) -> None:
         # Erasure needs to know which words a fact came from, and an invented fact has none.
-        if not all(verbatim(utterance.text, fact.quote) for fact in extraction.facts):
+        if not all(verbatim(turn.text, fact.quote) for fact in extraction.facts):
             raise ValueError("a fact quoted words that are not in the turn")
 
     data = {
-        "today": f"{utterance.today:%A %Y-%m-%d}",
+        "today": f"{turn.conversation.today:%A %Y-%m-%d}",
         "earlier": [
-            {"by": "the speaker" if turn.own else "someone else", "text": turn.text}
-            for turn in utterance.earlier
+            {"by": "the speaker" if earlier.own else "someone else", "text": earlier.text}
+            for earlier in turn.conversation.earlier
         ],
-        "turn": utterance.text,
+        "turn": turn.text,
     }
     answer = await model.ask(prompt("extract_facts"), as_json(data), Extraction, grounded)
-    return [_statement(fact, utterance, english) for fact in answer.facts]
+    found = [_statement(fact, turn, english) for fact in answer.facts]
+    # A model, too, can take a pasted letter for the speaker's own words.
+    return [each for each in found if without(each.spans, turn.quotations)]
 
 
 async def decide(model: StructuredModel, pairs: Sequence[tuple[Told, Told]]) -> list[Action]:
@@ -69,11 +72,11 @@ async def decide(model: StructuredModel, pairs: Sequence[tuple[Told, Told]]) -> 
     return [decision.action for decision in sorted(answer.decisions, key=lambda d: d.pair)]
 
 
-def _statement(fact: ExtractedFact, utterance: Utterance, english: bool) -> Statement:
+def _statement(fact: ExtractedFact, turn: Analysis, english: bool) -> Statement:
     # Models are poor at calendars, so their date counts only where ours finds none.
     if english:
-        text, day = dated(fact.text, utterance.today, guess_tense(fact.text.lower()))
+        text, day = dated(fact.text, turn.conversation.today, guess_tense(fact.text.lower()))
     else:
-        text, day = fact.text, event_date(fact.text, utterance.today)
-    spans = verbatim(utterance.text, fact.quote)
+        text, day = fact.text, event_date(fact.text, turn.conversation.today)
+    spans = verbatim(turn.text, fact.quote)
     return Statement(text[0].upper() + text[1:], spans, day or fact.event_date, fact.corrects)

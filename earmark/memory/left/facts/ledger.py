@@ -7,10 +7,11 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from earmark.memory.left.facts.claims import Claim, Told
+from earmark.language.quotations import Span
+from earmark.language.statements import Statement
+from earmark.memory.left.facts.claims import Action, Claim, Told
 from earmark.memory.left.facts.neighbours import cues
-from earmark.memory.left.facts.statements import Action, Span, Statement
-from earmark.memory.store import changes, facts
+from earmark.memory.store import changes, facts, turns
 from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.tables.facts import fact_cues, fact_sources
 from earmark.memory.store.tables.facts import facts as table
@@ -28,6 +29,10 @@ class Entry:
     closes: list[tuple[StoredFact, Action]] = field(default_factory=list)
     closed_by: list[tuple[StoredFact, Action]] = field(default_factory=list)
     """Facts that were said later, though they arrived first."""
+    begun: dict[int, tuple[StoredTurn, list[Span]]] = field(default_factory=dict)
+    """By key, the earlier turns that began its sentence."""
+    displaces: list[StoredFact] = field(default_factory=list)
+    """Facts that were drawn from only that beginning."""
 
     @property
     def told(self) -> Told:
@@ -36,12 +41,23 @@ class Entry:
 
 def record(tx: Connection, turn: StoredTurn, entries: Sequence[Entry]) -> None:
     for entry in entries:
+        if turns.by_keys(tx, entry.begun) != {
+            key: first for key, (first, _) in entry.begun.items()
+        }:
+            continue  # Its beginning was erased meanwhile.
         fact = _confirm(tx, entry.repeats, turn) if entry.repeats else _add(tx, turn, entry)
         if fact is None:
             continue
         add_source(tx, fact, turn, facts.SAID, entry.statement.spans)
+        for first, spans in entry.begun.values():
+            add_source(tx, fact, first, facts.BEGUN if fact.turn == turn.key else facts.SAID, spans)
+        for fragment in entry.displaces:
+            withdraw(tx, fragment, heir=fact.id)
         for old, how in entry.closes:
             close(tx, old, fact.id, how, turn.at)
+            if old.text == entry.statement.mends:  # A slip was never true.
+                slips = update(fact_sources).where(fact_sources.c.fact == old.key)
+                tx.execute(slips.values(relation=facts.CORRECTED))
         if entry.closed_by and not entry.repeats:
             later, how = min(entry.closed_by, key=lambda pair: _said_after(pair[0], turn.at))
             close(tx, fact, later.id, how, _said_after(later, turn.at))
@@ -58,6 +74,23 @@ def set_cues(tx: Connection, fact: StoredFact, claim: Claim) -> None:
     tx.execute(delete(fact_cues).where(fact_cues.c.fact == fact.key))
     if rows := [{"user": fact.user, "fact": fact.key, "cue": c} for c in cues(claim, fact.speaker)]:
         tx.execute(insert(fact_cues), rows)
+
+
+def set_claim(tx: Connection, fact: StoredFact, claim: Claim) -> None:
+    stored = claim.model_copy(update={"day": fact.event_date}).model_dump(
+        mode="json", exclude_defaults=True
+    )
+    tx.execute(update(table).where(table.c.key == fact.key).values(claim=stored))
+    set_cues(tx, fact, claim)
+
+
+def closed_by(conn: Connection, closers: Sequence[StoredFact], at: datetime) -> list[StoredFact]:
+    """What these facts had superseded by `at`."""
+    theirs = (
+        table.c.user.in_({f.user for f in closers}),
+        table.c.superseded_by.in_([f.id for f in closers]),
+    )
+    return facts.where(conn, *theirs, table.c.valid_until <= at) if closers else []
 
 
 def announce(tx: Connection, fact: StoredFact) -> None:
@@ -104,6 +137,23 @@ def _confirm(tx: Connection, fact: StoredFact, turn: StoredTurn) -> StoredFact |
 def close(tx: Connection, fact: StoredFact, by: str, how: Action, at: datetime) -> None:
     closing = {"status": "superseded", "valid_until": at, "superseded_by": by, "closed_how": how}
     tx.execute(update(table).where(table.c.key == fact.key).values(closing))
+    announce(tx, fact)
+
+
+def withdraw(tx: Connection, fact: StoredFact, heir: str | None) -> None:
+    """Remove a fact that was misread, and leave its turns. `heir` takes over what it closed."""
+    for older in facts.where(tx, table.c.user == fact.user, table.c.superseded_by == fact.id):
+        if heir:
+            tx.execute(update(table).where(table.c.key == older.key).values(superseded_by=heir))
+        else:
+            reopen(tx, older)
+    announce(tx, fact)
+    tx.execute(delete(table).where(table.c.key == fact.key))
+
+
+def reopen(tx: Connection, fact: StoredFact) -> None:
+    open_again = dict.fromkeys(["valid_until", "superseded_by", "closed_how"])
+    tx.execute(update(table).where(table.c.key == fact.key).values(status="current", **open_again))
     announce(tx, fact)
 
 

@@ -27,7 +27,7 @@ _WITH_CUE = (
 
 def cues(claim: Claim, speaker: str) -> set[str]:
     found = set(claim.mentions | claim.dropped)
-    if slot := claim.at_a_guess().slot:
+    if slot := claim.slot:
         owners = {claim.name, " ".join(claim.role)} - {""} or {""}
         found |= {f"{slot} of {owner}" for owner in owners}
     found |= {kind for kind, members in lexicon.MEMBERS.items() if members & claim.mentions}

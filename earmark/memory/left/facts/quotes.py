@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from earmark.language.quotations import Span
 from earmark.memory.left.facts.claims import Claim, key_of
-from earmark.memory.left.facts.statements import Span
 from earmark.models.words import split_words
 
 MARKER = "[erased]"

@@ -13,11 +13,11 @@ from earmark.clock import Clock
 from earmark.errors import Conflict, InvalidInput, NotFound
 from earmark.language.dates import event_date
 from earmark.language.dates.expressions import guess_tense
+from earmark.language.statements import Statement
 from earmark.language.writing import dated
 from earmark.memory.left.facts import history
 from earmark.memory.left.facts.claims import ClaimReader
 from earmark.memory.left.facts.history import Version
-from earmark.memory.left.facts.statements import Statement
 from earmark.memory.query import Search
 from earmark.memory.store import facts, speakers, turns, users
 from earmark.memory.store.database import Database

@@ -1,38 +1,40 @@
 """The background step that draws a turn's facts and sets them among their neighbours."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, delete
 
 from earmark.clock import Clock
 from earmark.errors import Unavailable
+from earmark.language.analysis import Analysis, ConversationSoFar, EarlierTurn
+from earmark.language.quotations import Span
 from earmark.memory.background.prefetch import Prefetch
 from earmark.memory.background.steps import Commit
 from earmark.memory.left.facts import language_model, ledger, neighbours, quotes
-from earmark.memory.left.facts.claims import Claim, ClaimReader, Told
-from earmark.memory.left.facts.claims.claim import TASTES
+from earmark.memory.left.facts.claims import Action, Claim, Told
+from earmark.memory.left.facts.extraction import Extractor
 from earmark.memory.left.facts.ledger import Entry
 from earmark.memory.left.facts.misdated import redated
-from earmark.memory.left.facts.reading.reader import Reader
-from earmark.memory.left.facts.statements import Action, EarlierTurn, Span, Statement, Utterance
-from earmark.memory.left.facts.updates import Updater, rebooking
+from earmark.memory.left.facts.updates import rebooking
 from earmark.memory.left.facts.updates.rebooking import NewTime
 from earmark.memory.query import Query, Search, Timings
 from earmark.memory.store import facts, speakers, turns
 from earmark.memory.store.database import Database
 from earmark.memory.store.facts import StoredFact
+from earmark.memory.store.tables.facts import fact_sources
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Profile
 from earmark.models.structured import StructuredModel
 from earmark.runtime import BackgroundThread
+from earmark.text import bare_words
 
 log = logging.getLogger(__name__)
 
 STEP = "facts"
 
-_EARLIER_TURNS = 4
+EARLIER_TURNS = 4
 _EARLIER_CHARACTERS = 600
 _SIMILAR = 5
 
@@ -45,6 +47,10 @@ class _Pair:
     """Whether the entry was said before the stored fact."""
 
     @property
+    def is_mended(self) -> bool:
+        return self.fact.text == self.entry.statement.mends and not self.arrived_late
+
+    @property
     def in_order(self) -> tuple[Told, Told]:
         stored = Told(self.fact.text, Claim.model_validate(self.fact.claim))
         return (self.entry.told, stored) if self.arrived_late else (stored, self.entry.told)
@@ -54,7 +60,7 @@ class _Pair:
 class Draft:
     """A turn's facts before they meet their neighbours."""
 
-    utterance: Utterance
+    analysis: Analysis
     entries: list[Entry]
 
 
@@ -63,9 +69,7 @@ class FactStep:
     db: Database
     search: Search
     background: BackgroundThread
-    reader: Reader
-    claims: ClaimReader
-    updater: Updater
+    extractor: Extractor
     model: StructuredModel | None
     clock: Clock
     drafts: Prefetch[Draft | None] | None = None
@@ -73,52 +77,87 @@ class FactStep:
     async def prepare(self, turn: StoredTurn, profile: Profile) -> Commit | None:
         if turn.role == "assistant":
             return await self.background.run(self._echoes, turn)
-        english = profile.language.startswith("en")
-        if not _is_identified(turn, profile) or not (english or self.model):
-            return None
-        if self.model is None:
-            draft = await self.drafts.prepare(turn, profile) if self.drafts else None
-            entries = await self.background.run(self._work_locally, turn, profile, draft)
-        else:
-            entries = await self._work_with(self.model, turn, profile, english)
+        entries = await self.entries(turn, profile)
         return partial(ledger.record, turn=turn, entries=entries) if entries else None
+
+    async def entries(
+        self, turn: StoredTurn, profile: Profile, stored: list[StoredFact] | None = None
+    ) -> list[Entry] | None:
+        """None if the turn cannot be read. `stored` are the facts of an earlier reading of it."""
+        english = profile.language.startswith("en")
+        if not _gives_facts(turn, profile) or not (english or self.model):
+            return None
+        if self.model:
+            return await self._work_with(self.model, turn, profile, stored or [])
+        queued = self.drafts if stored is None else None
+        draft = await queued.prepare(turn, profile) if queued else None
+        return await self.background.run(self._work_locally, turn, profile, stored or [], draft)
 
     def draft(self, turn: StoredTurn, profile: Profile) -> Draft | None:
         """Blocking. The part of the local work that can be done while the turn is still queued."""
-        if turn.role == "assistant" or not _is_identified(turn, profile):
+        if turn.role == "assistant" or not _gives_facts(turn, profile):
             return None
-        return self._draft(self._utterance(turn), turn) if profile.language == "en" else None
+        return self._draft(self._analysis(turn)[0]) if profile.language == "en" else None
 
-    def _draft(self, utterance: Utterance, turn: StoredTurn) -> Draft:
-        return Draft(utterance, self._entries(self.reader.read(utterance), turn, "local"))
+    def _draft(self, analysis: Analysis) -> Draft:
+        return Draft(analysis, self.extractor.extract(analysis))
 
     def _work_locally(
-        self, turn: StoredTurn, profile: Profile, draft: Draft | None = None
+        self,
+        turn: StoredTurn,
+        profile: Profile,
+        stored: list[StoredFact],
+        draft: Draft | None = None,
     ) -> list[Entry]:
-        utterance = self._utterance(turn)
+        analysis, before = self._analysis(turn)
         # The words that a pronoun was resolved by may have been erased meanwhile.
-        if draft is None or draft.utterance != utterance:
-            draft = self._draft(utterance, turn)
+        if draft is None or draft.analysis != analysis:
+            draft = self._draft(analysis)
         entries = draft.entries
-        pairs = self._pairs(entries, turn, profile)
+        for entry in entries:
+            self._trace_beginning(entry, before)
+        pairs = self._pairs(entries, turn, profile, stored)
         _apply(pairs, self._decide_locally(pairs), turn)
-        moved = rebooking.new_time(utterance, self.reader.syntax)
-        if moved is None or any(e.closes and moved.is_given_by(e.claim) for e in entries):
-            return entries
-        return self._rebooked(moved, entries, turn)
+        moved = rebooking.new_time(draft.analysis)
+        if moved and not any(e.closes and moved.is_given_by(e.claim) for e in entries):
+            entries = self._rebooked(moved, entries, turn, draft.analysis, stored)
+        return _recognised(entries, stored)
 
-    def _rebooked(self, moved: NewTime, entries: list[Entry], turn: StoredTurn) -> list[Entry]:
+    def _trace_beginning(self, entry: Entry, before: list[StoredTurn]) -> None:
+        """Finds the turns that began its sentence, and any fact drawn from that part alone."""
+        words = set(bare_words(entry.statement.text))
+        for back, (start, end) in entry.statement.begun:
+            first = before[-back]
+            skipped = max(0, len(first.text) - _EARLIER_CHARACTERS)
+            entry.begun.setdefault(first.key, (first, []))[1].append(
+                (start + skipped, end + skipped)
+            )
+        for key in entry.begun:
+            with self.db.read() as conn:
+                drawn = [fact for fact in facts.of_turn(conn, key) if fact.written_by != "edit"]
+            entry.displaces += [fact for fact in drawn if set(bare_words(fact.text)) < words]
+
+    def _rebooked(
+        self,
+        moved: NewTime,
+        entries: list[Entry],
+        turn: StoredTurn,
+        analysis: Analysis,
+        stored: list[StoredFact],
+    ) -> list[Entry]:
         """The entries, with the plan that the new time belongs to said again in full."""
         with self.db.read() as conn:
             own = [t for t in turns.before(conn, turn, 2) if t.speaker == turn.speaker]
             just_said = facts.of_turn(conn, own[-1].key) if own else []
             topic = Claim(words=moved.topic, said_on=turn.at.date())
             near = neighbours.sharing_cues(conn, turn.user, turn.speaker, topic, turn.at)
+            plans = [f for f in near + just_said if f.valid_until is None and f not in stored]
+            plans += ledger.closed_by(conn, stored, turn.at)
         claims = [entry.claim for entry in entries]
-        for fact in (f for f in near + just_said if f.valid_until is None and f.said_at <= turn.at):
+        for fact in (f for f in plans if f.said_at <= turn.at):
             plan = Told(fact.text, Claim.model_validate(fact.claim))
             if moved.fits(plan.claim, fact in just_said, claims):
-                anew = self._entries([moved.applied_to(plan)], turn, "local")
+                anew = self.extractor.entries(analysis, [moved.applied_to(plan)], "local")
                 for entry in anew:
                     entry.closes.append((fact, "UPDATE"))
                 for entry in entries:
@@ -127,20 +166,19 @@ class FactStep:
         return entries
 
     async def _work_with(
-        self, model: StructuredModel, turn: StoredTurn, profile: Profile, english: bool
+        self, model: StructuredModel, turn: StoredTurn, profile: Profile, stored: list[StoredFact]
     ) -> list[Entry]:
-        run = self.background.run
+        run, english = self.background.run, profile.language.startswith("en")
+        analysis, _ = await run(self._analysis, turn)
         try:
-            statements = await language_model.extract(
-                model, await run(self._utterance, turn), english
-            )
+            statements = await language_model.extract(model, analysis, english)
         except Unavailable as error:
             if not english:
                 raise  # There is no local path to fall back on, so the job waits for another try.
             log.warning("Drawing facts with the local models. %s", error)
-            return await run(self._work_locally, turn, profile)
-        entries = await run(self._entries, statements, turn, "model")
-        pairs = await run(self._pairs, entries, turn, profile)
+            return await run(self._work_locally, turn, profile, stored)
+        entries = await run(self.extractor.entries, analysis, statements, "model")
+        pairs = await run(self._pairs, entries, turn, profile, stored)
         try:
             actions = (
                 await language_model.decide(model, [p.in_order for p in pairs]) if pairs else []
@@ -151,44 +189,21 @@ class FactStep:
             log.warning("Deciding updates with the local models. %s", error)
             actions = await run(self._decide_locally, pairs)
         _apply(pairs, actions, turn)
-        return entries
+        return _recognised(entries, stored)
 
-    def _utterance(self, turn: StoredTurn) -> Utterance:
+    def _analysis(self, turn: StoredTurn) -> tuple[Analysis, list[StoredTurn]]:
+        """With the turns that led up to it."""
         with self.db.read() as conn:
-            before = turns.before(conn, turn, _EARLIER_TURNS)
+            before = turns.before(conn, turn, EARLIER_TURNS)
         earlier = [
             EarlierTurn(t.text[-_EARLIER_CHARACTERS:], t.speaker == turn.speaker) for t in before
         ]
-        return Utterance(turn.text, turn.at.date(), earlier)
+        so_far = ConversationSoFar(turn.at.date(), earlier)
+        return self.extractor.analyser.analyse(turn.text, so_far), before
 
-    def _entries(
-        self, statements: list[Statement], turn: StoredTurn, written_by: str
-    ) -> list[Entry]:
-        entries: list[Entry] = []
-        for statement in statements:
-            if quotes.MARKER in statement.text:
-                continue
-            entry = Entry(statement, self.claims.read(statement, turn.at.date()), written_by)
-            attribute = entry.claim.attribute
-            idle = attribute == "chat" or (statement.verdict and attribute not in TASTES)
-            if written_by == "local" and idle:
-                continue
-            # Of "I'm 34, no sorry, I'm 35" only the second was meant.
-            for taken_back in [e for e in entries[-2:] if self._takes_back(entry, e)]:
-                entries.remove(taken_back)
-                spans = [*taken_back.statement.spans, *entry.statement.spans]
-                entry.statement = replace(entry.statement, spans=spans)
-            entries.append(entry)
-        return entries
-
-    def _takes_back(self, entry: Entry, earlier: Entry) -> bool:
-        if entry.statement.text == earlier.statement.text:
-            return True
-        return (entry.statement.corrects or entry.statement.contrasts) and self.updater.decide(
-            earlier.told, entry.told
-        ) != "ADD"
-
-    def _pairs(self, entries: list[Entry], turn: StoredTurn, profile: Profile) -> list[_Pair]:
+    def _pairs(
+        self, entries: list[Entry], turn: StoredTurn, profile: Profile, stored: list[StoredFact]
+    ) -> list[_Pair]:
         pairs = []
         for entry in entries:
             with self.db.read() as conn:
@@ -198,10 +213,16 @@ class FactStep:
                 if claim != entry.claim:
                     entry.claim = claim
                     near = neighbours.sharing_cues(conn, turn.user, turn.speaker, claim, turn.at)
-            if entry.written_by == "model" or claim.signals_change or claim.ended:
+                closed = ledger.closed_by(conn, stored, turn.at)
+            if entry.written_by == "model":
                 near += [fact for fact in self._similar(entry, turn, profile) if fact not in near]
-            near = redated(near, turn.at, self.clock())
-            pairs += [_Pair(entry, fact, turn.at < fact.said_at) for fact in near]
+            # To read a turn again must not undo a correction that was made since.
+            near = [f for f in near if not (stored and f.written_by == "edit")] + closed
+            others = [fact for fact in near if fact not in (*entry.displaces, *stored)]
+            pairs += [
+                _Pair(entry, fact, (turn.at, turn.key) < (fact.said_at, fact.turn))
+                for fact in redated(others, turn.at, self.clock())
+            ]
         return pairs
 
     def _similar(self, entry: Entry, turn: StoredTurn, profile: Profile) -> list[StoredFact]:
@@ -217,7 +238,8 @@ class FactStep:
         return [f for f in found.values() if f.valid_until is None or f.valid_until > turn.at]
 
     def _decide_locally(self, pairs: list[_Pair]) -> list[Action]:
-        return [self.updater.decide(*pair.in_order) for pair in pairs]
+        decide = self.extractor.updater.decide
+        return ["UPDATE" if pair.is_mended else decide(*pair.in_order) for pair in pairs]
 
     def _echoes(self, reply: StoredTurn) -> Commit | None:
         """A reply gives no facts. It is tied to those it repeats, so that it ages with them."""
@@ -236,15 +258,26 @@ class FactStep:
         return partial(_tie, reply=reply, echoed=echoed) if echoed else None
 
 
-def _is_identified(turn: StoredTurn, profile: Profile) -> bool:
-    return turn.speaker == speakers.DEFAULT or profile.names[turn.speaker] != turn.speaker
+def _gives_facts(turn: StoredTurn, profile: Profile) -> bool:
+    """Not if it is unknown who spoke, or in doubt what they said."""
+    identified = turn.speaker == speakers.DEFAULT or profile.names[turn.speaker] != turn.speaker
+    return identified and not turn.heard.doubtful
 
 
 def _tie(tx: Connection, reply: StoredTurn, echoed: list[tuple[StoredFact, list[Span]]]) -> None:
     remaining = facts.by_keys(tx, [fact.key for fact, _ in echoed])
     for fact, spans in echoed:
         if fact.key in remaining:
+            tx.execute(delete(fact_sources).filter_by(fact=fact.key, turn=reply.key))
             ledger.add_source(tx, fact, reply, facts.ECHOED, spans)
+
+
+def _recognised(entries: list[Entry], stored: list[StoredFact]) -> list[Entry]:
+    """A fact that a second reading gives in the same words stays, with its id."""
+    by_text = {fact.text: fact for fact in stored}
+    for entry in entries:
+        entry.repeats = by_text.get(entry.statement.text, entry.repeats)
+    return entries
 
 
 def _apply(pairs: list[_Pair], actions: list[Action], turn: StoredTurn) -> None:
@@ -253,7 +286,8 @@ def _apply(pairs: list[_Pair], actions: list[Action], turn: StoredTurn) -> None:
         if action == "KEEP":
             entry.repeats = entry.repeats or fact
         elif action != "ADD":
-            (entry.closed_by if fact.affirmed_at > turn.at else entry.closes).append((fact, action))
+            is_later = pair.arrived_late or fact.affirmed_at > turn.at
+            (entry.closed_by if is_later else entry.closes).append((fact, action))
     for entry in (pair.entry for pair in pairs):
         # Turin in January is not confirmed by Turin in June if Oslo came between.
         if entry.repeats and any(f.said_at < entry.repeats.said_at for f, _ in entry.closed_by):

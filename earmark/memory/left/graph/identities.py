@@ -7,7 +7,7 @@ from itertools import combinations
 from networkx.utils import UnionFind
 
 from earmark.memory.left.graph import roles
-from earmark.memory.left.graph.mentions import Role
+from earmark.memory.left.graph.mentions import NICKNAME, Role
 from earmark.memory.left.graph.network import Link, Network
 from earmark.memory.left.graph.spelling import one_letter_apart
 
@@ -69,6 +69,10 @@ class Identities:
         named = {}
         for role, links in said.items():
             entities = sorted({link.entity for link in links})
+            if role.term.startswith(NICKNAME):
+                other = self._network.by_term.get(("name", role.term.removeprefix(NICKNAME)), ())
+                self._sets.union(*entities, *other)
+                continue
             for first, second in (
                 combinations(entities, 2) if not roles.is_one_of_many(role.term) else ()
             ):

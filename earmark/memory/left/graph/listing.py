@@ -80,7 +80,7 @@ def _entity(graph: UserGraph, key: int, names: speakers.Names) -> Entity:
     return Entity(
         id=f"entity_{key}",
         name=name,
-        kind="animal" if any(node.kind == "animal" for node in group) else group[0].kind,
+        kind=min((node.kind for node in group), key=lambda k: (k != "animal", k == "concept")),
         aliases=[alias for alias in dict.fromkeys(aliases) if alias != name],
         schemas=list(dict.fromkeys(naming.schema_name(graph, schema, names) for schema in filed)),
         related=[f"entity_{other}" for other in dict.fromkeys(related)],

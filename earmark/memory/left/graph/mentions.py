@@ -14,8 +14,14 @@ from earmark.models.words import stems
 
 Form = Literal["name", "role", "thing"]
 
-_KINDS = {"person": "person", "place": "place", "org": "organisation"}
+NICKNAME = "="
+"""Starts the term of a role that only says that two names are one person's. The other name
+follows, or nothing if they are the speaker's."""
+
+_WHERE = frozenset({"in", "at", "to", "from", "near", "into", "around", "outside", "on"})
+_GOING = stems("go move fly drive travel live stay be come return relocate")
 _TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof", "professor", "doctor"})
+_MEETING = stems("meet see call ring phone text tell ask visit marry date miss thank invite help")
 _NAMING = stems("call name")
 _VAGUE = EMPTY | stems("name people person day week month year moment today part couple type photo")
 # Units count something else, and would tie together every price or every dose.
@@ -46,6 +52,11 @@ class Mention:
     """What a role entity is, or what a name is said to be."""
     head: Word | None = field(default=None, compare=False)
 
+    @property
+    def is_nickname(self) -> bool:
+        """Another name for someone who was named before it."""
+        return self.role is not None and self.role.term[:1] == NICKNAME and not self.role.speaker
+
 
 def mentions(words: Sequence[Word], speaker: str, names: Names) -> list[Mention]:
     """Of English words said by `speaker`. "My sister Maya" is one mention: a name with a role."""
@@ -66,7 +77,8 @@ def mentions(words: Sequence[Word], speaker: str, names: Names) -> list[Mention]
                     Mention("role", role.term, _wording(word), _role_kind(word), role, word)
                 )
         elif word.pos == "PROPN":
-            found.append(_name(word, _KINDS.get(word.kind, "concept"), None))
+            alias = _other_name(word, found, speaker)
+            found.append(_name(word, "person" if alias else _kind(word), alias))
         elif _is_thing(word):
             phrase = _phrase(word)
             term = " ".join(part.stem for part in phrase)
@@ -96,6 +108,52 @@ def _name(word: Word, kind: str, role: Role | None) -> Mention:
     text = _text(phrase)
     term = name_term(text.split())
     return Mention("name", term, text.title() if text.islower() else text, kind, role, word)
+
+
+def _kind(name: Word) -> str:
+    """The parser's guess, where the grammar bears it out: it takes Stilton for a person."""
+    if any(word.lower.rstrip(".") in _TITLES for word in name.having("compound")):
+        return "person"
+    while name.dep == "conj" and name.head:
+        name = name.head
+    link, verb = name.head, name.head and name.head.head
+    if link is None or name.child("poss"):
+        return "concept"
+    after = link.lower if name.dep == "pobj" else ""
+    if name.kind == "place":
+        return "place" if after in _WHERE or name.dep == "dobj" else "concept"
+    if name.kind == "org":
+        return "organisation" if after or name.dep in ("dobj", "nsubj") else "concept"
+    if name.dep.startswith("nsubj"):
+        roles_given = (w for w in link.having("attr") if _is_role(w) or w.child("det"))
+        acts = link.stem != "be" or any(roles_given) or bool(link.child("acomp"))
+    else:
+        addressed = after in ("to", "from") and not (verb and verb.stem in _GOING)
+        met = name.dep == "dobj" and link.stem in _MEETING
+        acts = name.dep in ("poss", "dative") or after in ("with", "by") or addressed or met
+    return "person" if name.kind == "person" and acts and not name.child("det") else "concept"
+
+
+def _other_name(name: Word, before: Sequence[Mention], speaker: str) -> Role | None:
+    """For "I'm Margaret", "everyone calls me Peggy" and "Robert goes by Bob"."""
+    verb = name.head.head if name.head and name.dep == "pobj" else name.head
+    if verb is None or name.head is None or name.child("det") or verb.child("neg"):
+        return None
+    subject = verb.child("nsubj", "nsubjpass")
+    if (verb.stem, name.head.lower) in (("go", "by"), ("know", "as")):
+        bearer = subject
+    elif verb.stem == "call" and name.index > verb.index + 1:
+        bearer = next((w for w in verb.subtree() if w.index == verb.index + 1), None)
+        bearer = bearer if bearer and bearer.pos == "PRON" else None
+    elif verb.stem == "be" and name.dep == "attr" and subject and name.kind in ("person", ""):
+        bearer = subject.child("poss") if subject.stem == "name" else subject
+        return Role(NICKNAME, speaker) if bearer and bearer.lower in ("i", "my") else None
+    else:
+        return None
+    if bearer and bearer.lower in ("i", "me"):
+        return Role(NICKNAME, speaker)
+    named = [mention for mention in before if mention.form == "name" and mention.kind != "place"]
+    return Role(NICKNAME + named[-1].term, None) if bearer and named else None
 
 
 def _is_role(word: Word) -> bool:

@@ -58,8 +58,9 @@ class Node:
 
     @property
     def kind(self) -> str:
-        """The parser takes Miso for a person wherever it is not called a cat."""
-        return "animal" if self.kinds["animal"] else self.kinds.most_common(1)[0][0]
+        """Miso passes for a person wherever it is not called a cat. "concept" is no evidence."""
+        shown = (kind for kind, _ in self.kinds.most_common() if kind != "concept")
+        return "animal" if self.kinds["animal"] else next(shown, "concept")
 
     @property
     def presets(self) -> list[int]:

@@ -66,7 +66,9 @@ class EntityStep:
         if not drawn:
             return texts, [Linked(None, said, self.presets.of(normalized(turn.text)))]
         # Who is whose sister is left to the facts, which can be corrected.
-        said = [replace(m, role=None) if m.form == "name" else m for m in said]
+        said = [
+            replace(m, role=None) if m.form == "name" and not m.is_nickname else m for m in said
+        ]
         presets = list(dict.fromkeys(name for fact in linked for name in fact.presets))
         return texts, [Linked(None, said, presets), *linked]
 

@@ -152,7 +152,7 @@ class HybridSearch:
                 memory.entities = list(links.entities.values())
                 memory.schemas = list(links.schemas.values())
             for other in found.beside:
-                other.memory.entities = memory.entities
+                other.memory.entities, other.memory.score = memory.entities, memory.score
         return hits
 
     def _similarity(self, cue: Cue, offer: Offer) -> float:

@@ -23,7 +23,6 @@ _SAME_OCCASION = -0.75
 _ABOUT_AS_GOOD = 1.0
 # A fact that holds this share of its turn's words loses nothing by standing in for it.
 _GIST = 0.7
-_LONGEST_HISTORY = 50
 _BESIDE = 3
 
 
@@ -128,17 +127,9 @@ def _successors(conn: Connection, found: list[Offer], user: str) -> Iterator[Off
     for offer in found:
         if isinstance(offer.source, StoredFact) and (id := offer.source.superseded_by):
             scores[id] = max(scores.get(id, offer.score), offer.score - _OUTDATED)
-    for _ in range(_LONGEST_HISTORY):
-        if not scores:
-            return
-        later = facts.where(conn, fact_table.c.user == user, fact_table.c.id.in_(list(scores)))
-        earlier, scores = scores, {}
-        for fact in later:
-            score = earlier[fact.id]
-            if fact.status == "current":
-                yield Offer(fact, score, False, None)
-            elif fact.superseded_by:
-                scores[fact.superseded_by] = max(scores.get(fact.superseded_by, score), score)
+    for id, fact in facts.successors(conn, user, scores).items() if scores else ():
+        if fact.status == "current":
+            yield Offer(fact, scores[id], False, None)
 
 
 def _with_its_sequel(conn: Connection, query: Query, offer: Offer) -> Offer:

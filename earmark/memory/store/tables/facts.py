@@ -35,6 +35,7 @@ fact_sources = user_table(
     reference("fact", "facts"),
     reference("turn", "turns"),
     # said: the speaker stated it. echoed: a reply repeated it. corrected: either, before an edit.
+    # begun: its sentence started in this turn, and ended in the fact's own.
     Column("relation", Text, nullable=False),
     # [start, end] pairs in the turn's text.
     Column("spans", JSON, nullable=False),

@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from earmark.models.words import stem
 
 Terms = frozenset[str]
+# ADD: both hold. Otherwise the later one repeats (KEEP), replaces (UPDATE) or ends the earlier.
+Action = Literal["ADD", "UPDATE", "DELETE", "KEEP"]
 Mode = Literal["state", "past", "future"]
 
 WORK = frozenset({"employer", "job", "post", "jobless"})
@@ -31,33 +33,22 @@ class Claim(BaseModel, frozen=True):
     about: Terms = frozenset()
     """The subject, if that is a thing of theirs: {"dentist", "appoint"}."""
     verb: str = ""
-    denied_at: int = 0
-    """Where "no longer" would stand in its text."""
     attribute: str = "other"
     """A label of the attribute head. "post" is a job together with its employer."""
-    maybe: str = ""
-    """The head's second choice, where its first was "other"."""
     words: Terms = frozenset()
     """All that is said of them, but for times and whatever is `dropped`."""
     things: Terms = frozenset()
     """Those of `words` that are not verbs."""
-    core: Terms = frozenset()
-    """What the verb acts on, without where and why: "yoga" in "I quit yoga because of my back"."""
     names: Terms = frozenset()
     numbers: Terms = frozenset()
     dropped: Terms = frozenset()
     """X in "not X", "instead of X" and "switched from X"."""
-    definite: bool = False
-    """It speaks of "the" thing, without saying whose."""
     located: bool = False
-    placed: Terms = frozenset()
-    """The thing that is kept, put or moved somewhere."""
     day: date | None = None
     clock: str = ""
     mode: Mode = "state"
     """Plans and intentions count as future."""
     negated: bool = False
-    unable: bool = False
     began: bool = False
     ended: bool = False
     adds: bool = False
@@ -76,32 +67,18 @@ class Claim(BaseModel, frozen=True):
         return self.changed or self.replaces
 
     @property
-    def is_news(self) -> bool:
-        """It tells that something happened or changed, and not only how things are."""
-        return self.signals_change or self.began or self.mode == "past"
-
-    @property
     def stopped(self) -> bool:
         """Whether it says something is not so, unlike "I didn't go today" or "I haven't quit"."""
         if self.negated:
-            lapsed = self.verb == "renew"
-            return not self.ended and (self.mode != "past" or self.signals_change or lapsed)
+            return not self.ended and (self.mode != "past" or self.signals_change)
         return self.ended
 
     @property
     def slot(self) -> str | None:
         """What it sets of which a person has one at a time, if anything."""
-        return slot_of(self.attribute)
-
-    def at_a_guess(self) -> "Claim":
-        """With the head's second choice for its attribute."""
-        return self.model_copy(update={"attribute": self.maybe}) if self.maybe else self
-
-
-def slot_of(attribute: str) -> str | None:
-    if attribute in WORK:
-        return "work"
-    return attribute if attribute in SINGLE | USUALLY_SINGLE else None
+        if self.attribute in WORK:
+            return "work"
+        return self.attribute if self.attribute in SINGLE | USUALLY_SINGLE else None
 
 
 @dataclass(frozen=True)

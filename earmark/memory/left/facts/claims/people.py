@@ -2,23 +2,29 @@
 
 from earmark.language import lexicon
 from earmark.language.clauses import SUBJECTS
-from earmark.memory.left.facts.claims.claim import TASTES, WORK
 from earmark.memory.left.facts.claims.terms import is_content, is_name, key_of
 from earmark.models.syntax import Word
 from earmark.models.words import stems
 
-_OF_TASTE = {"favourite", "favorite", "me"}
 _NAMING = stems("call name spell spelt")
 _INTRODUCING = _NAMING | stems("be have get adopt go")
-_ARRANGING = lexicon.RESCHEDULING | lexicon.REPLACING | lexicon.ALTERING | stems("cancel take put")
 
 
-def owner(root: Word, attribute: str) -> list[Word]:
+def owner(root: Word) -> list[Word]:
     """The words that say whom it is about. None of them, if that is the speaker."""
-    hired = attribute in WORK and any(word.lower == "me" for word in root.children)
-    if hired or _befalls_speaker(root) or (attribute in TASTES and _is_a_verdict(root)):
+    # "The doctor took me off it" and "Tina moved my review" are news of the speaker.
+    affected = [
+        word for thing in root.having("dobj", "dative") for word in (thing, *thing.children)
+    ]
+    happened = root.tag in ("VBD", "VBN")
+    subject = root.child(*SUBJECTS)
+    # "The dentist is on Friday" is the speaker's appointment, and "the doctor stopped the pills"
+    # is about the speaker's pills.
+    attends = subject is not None and _is_a_carer(subject) and root.stem not in _NAMING
+    attends = attends and (happened or any(word.kind == "time" for word in root.subtree()))
+    if attends or (happened and any(word.lower in ("me", "my", "our") for word in affected)):
         return []
-    return _person_in(root.child(*SUBJECTS))
+    return _person_in(subject)
 
 
 def role_and_name(person: list[Word]) -> tuple[tuple[str, ...], str]:
@@ -26,6 +32,11 @@ def role_and_name(person: list[Word]) -> tuple[tuple[str, ...], str]:
     possessor = [w for poss in person[-1].having("poss") for w in poss.subtree()] if person else []
     names = [word for word in person if is_name(word) and word not in possessor]
     role = tuple(key_of(word.text) for word in person if word not in names)
+    if person and {*role, *(key_of(w.text) for w in person[-1].having("conj"))} == {
+        "mother",
+        "father",
+    }:
+        return ("parent",), ""
     return role, names[-1].lower if names else ""
 
 
@@ -49,41 +60,11 @@ def introduction(words: list[Word], root: Word) -> tuple[str, str] | None:
     return ("", name.lower) if own_name and not says_more and name.dep not in SUBJECTS else None
 
 
-def _is_a_verdict(root: Word) -> bool:
-    """ "Broccoli is disgusting" is the speaker's taste. "Maya is keen on it" is Maya's."""
-    subject = root.child(*SUBJECTS)
-    if subject is None or subject.stem in lexicon.BEINGS:
-        return False
-    after = [word for word in root.subtree() if word.index > root.index]
-    if any(word.lower in ("me", "my") for word in after) and subject.kind != "person":
-        return True
-    return root.stem == "be" and not any(w.pos in ("NOUN", "PROPN", "ADP") for w in after)
-
-
-def _befalls_speaker(root: Word) -> bool:
-    """Whether it is news of the speaker, as in "Tina moved my review" or "physio got moved"."""
-    subject = root.child(*SUBJECTS)
-    booked = root.stem == "be" and any(word.kind == "time" for word in root.subtree())
-    no_more = not any(is_content(w) and w.kind != "time" for w in root.subtree()[root.index + 1 :])
-    if subject and subject.stem in lexicon.CARERS and booked and (subject.child("det") or no_more):
-        return True  # "The dentist is on Friday".
-    if root.stem == "be" and any(w.child("nsubj") and _opens_with_where(w) for w in root.children):
-        return True  # "Busan is where I live".
-    said = {word.lower for word in root.subtree()}
-    if root.stem == "be" and subject and is_name(subject) and said & _OF_TASTE:
-        return True  # In "Matcha is my favourite" the capital does not make a person.
-    if root.stem not in _ARRANGING:
-        return False
-    if affected := root.child("dobj"):
-        marks = (affected, *affected.having("poss", "det"))
-        # "They put the rent up to 900" is the speaker's rent. "Tom changed the plans" is Tom's.
-        to_what = not {"to", "until"}.isdisjoint(said)
-        return any(w.lower in ("me", "my", "our") or (w.lower == "the" and to_what) for w in marks)
-    return any(word.stem in lexicon.CARERS for word in root.having("nsubjpass"))
-
-
-def _opens_with_where(verb: Word) -> bool:
-    return [word.lower for word in verb.subtree()[:2]] in (["where", "i"], ["where", "we"])
+def _is_a_carer(noun: Word) -> bool:
+    titles = (word.lower.rstrip(".") for word in noun.having("compound"))
+    return noun.stem in lexicon.CARERS or any(
+        title in ("dr", "doctor", "nurse") for title in titles
+    )
 
 
 def _person_in(noun: Word | None) -> list[Word]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from earmark.language import lexicon
 from earmark.memory.left.facts.claims.claim import Terms
 from earmark.models.syntax import Word
-from earmark.models.words import stem
+from earmark.models.words import LITERAL, stem
 
 _SIGNALS = lexicon.CHANGED | lexicon.ADDING
 _TITLES = ("dr", "mr", "mrs", "ms", "prof")
@@ -26,19 +26,11 @@ def is_name(word: Word) -> bool:
 
 
 def is_content(word: Word) -> bool:
-    if word.lower in ("back", "home") and _follows_the_subject(word):
-        return True  # The flight back is another flight.
     if word.lower.rstrip(".") in _TITLES:
         return False
     if word.lower in _SIGNALS or word.stem in lexicon.LIGHT:
         return word.pos == "NUM"
-    return word.lower == "without" or word.pos in ("NOUN", "PROPN", "NUM", "ADJ", "VERB")
-
-
-def _follows_the_subject(word: Word) -> bool:
-    head = word.head
-    before = head.having("nsubj") if head and word.index < head.index else []
-    return any(noun.index == word.index - 1 and noun.pos == "NOUN" for noun in before)
+    return bool(LITERAL.fullmatch(word.text)) or word.pos in ("NOUN", "PROPN", "NUM", "ADJ", "VERB")
 
 
 def is_thing(word: Word) -> bool:

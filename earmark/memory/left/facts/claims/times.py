@@ -4,8 +4,8 @@ import re
 from datetime import date
 
 from earmark.language.dates import find_dates
+from earmark.language.quotations import Span
 from earmark.memory.left.facts.claims.terms import key_of
-from earmark.memory.left.facts.statements import Span
 from earmark.models.syntax import Word
 from earmark.models.words import Piece
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from datetime import date
 
 from earmark.language import lexicon
-from earmark.language.clauses import Clause, asserted_clauses
+from earmark.language.analysis import Analysis
+from earmark.language.clauses import Clause
 from earmark.language.dates import find_dates
-from earmark.language.repairs import repaired
+from earmark.language.quotations import Span
+from earmark.language.statements import Statement
 from earmark.memory.left.facts.claims import Claim, Told, times
 from earmark.memory.left.facts.claims.claim import Terms
 from earmark.memory.left.facts.claims.signals import verb_chain
 from earmark.memory.left.facts.claims.terms import is_content, terms
-from earmark.memory.left.facts.statements import Span, Statement, Utterance
-from earmark.models.syntax import Syntax, Word
+from earmark.models.syntax import Word
 from earmark.models.words import stems
 
 _CHANGE_OF_PLAN = re.compile(
@@ -81,18 +82,17 @@ class NewTime:
         return times.clock(f"at {self.hour_phrase}")
 
 
-def new_time(utterance: Utterance, syntax: Syntax) -> NewTime | None:
+def new_time(turn: Analysis) -> NewTime | None:
     """The last time that a turn gives, if the turn speaks of a change."""
-    text, today = utterance.text, utterance.today
+    text, today = turn.text, turn.conversation.today
     if not _CHANGE_OF_PLAN.search(text):
         return None
     days = [m for m in find_dates(text, today, "future") if not _GIVEN_UP.search(text[: m.start])]
     hours = [span for span in times.hour_spans(text) if not _GIVEN_UP.search(text[: span[0]])]
     if not (days or hours):
         return None
-    words = repaired(syntax.parse(text), syntax)
     spans = [*((m.start, m.end) for m in days), *hours]
-    for clause in reversed(asserted_clauses(words)):
+    for clause in reversed(turn.clauses):
         day = next((m for m in reversed(days) if _holds(clause, (m.start, m.end))), None)
         hour = next((span for span in reversed(hours) if _holds(clause, span)), None)
         if not (day or hour):
@@ -108,7 +108,7 @@ def new_time(utterance: Utterance, syntax: Syntax) -> NewTime | None:
             hour_phrase=text[slice(*hour)] if hour else "",
             own=terms(w for w in own if is_content(w) or w.lower in _ELSEWHERE),
             doer=terms(clause.about) if clause.verb.stem == "come" else frozenset(),
-            topic=terms(w for w in words if is_content(w) and w.kind != "time") - _ARRANGING,
+            topic=terms(w for w in turn.words if is_content(w) and w.kind != "time") - _ARRANGING,
             span=(clause.words[0].start, clause.words[-1].end),
         )
     return None

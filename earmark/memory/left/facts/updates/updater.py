@@ -1,64 +1,102 @@
-"""The order in which evidence is consulted, cheapest first."""
+"""Fixed guards say which facts are rivals, and a trained head whether one replaces the other.
 
-from earmark.memory.left.facts.claims import Told
-from earmark.memory.left.facts.statements import Action
-from earmark.memory.left.facts.updates import endings, people, rules, slots
-from earmark.memory.left.facts.updates.meaning import Meaning
+training/facts/train_updates.py trains it. When it is unsure, both facts stay.
+"""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from earmark.language import lexicon
+from earmark.memory.left.facts.claims import Action, Claim, Told
+from earmark.memory.left.facts.claims.claim import TASTES
+from earmark.memory.left.facts.updates import guards
+from earmark.memory.left.facts.updates.features import relation
+from earmark.models.arrays import Floats
 from earmark.models.embedder import Embedder
 from earmark.models.entailment import Entailment
 
-# The head's second choice is worth little for a sentence that speaks of more things than this.
-_PLAIN = 3
-_RULES = (
-    people.by_introduction,
-    people.by_change_of_post,
-    people.by_household,
-    people.by_parting,
-    people.by_owner,
-    rules.by_taste,
-    rules.by_schedule,
-    rules.by_repetition,
-    endings.by_what_is_dropped,
-    endings.by_ending,
-    endings.by_leaving,
-    endings.by_recovery,
-    endings.by_fulfilment,
-    slots.by_slot,
-    rules.by_number,
-    rules.by_property,
-    rules.by_place,
-)
+HEAD = Path(__file__).parents[4] / "models" / "heads" / "updates.npz"
+
+# Log-odds, set by cross-validation in training. Between the first two, structure leaves the matter
+# open, and the slower entailment model is asked.
+UNLIKELY, LIKELY, REPLACES = -3.0, 4.0, 0.0
+# Set on the tuning cases of `earmark bench updates`.
+_PARAPHRASE, _ENTAILS = 0.72, 0.85
 
 
 class Updater:
     def __init__(self, embedder: Embedder, entailment: Entailment) -> None:
-        self.meaning = Meaning(embedder, entailment)
+        """`embedder` is the attribute head's."""
+        self._embedder = embedder
+        self.entailment = entailment
+
+    @cached_property
+    def _head(self) -> dict[str, Floats]:
+        with np.load(HEAD) as head:
+            return {name: head[name].astype(np.float32) for name in head.files}
 
     def decide(self, earlier: Told, later: Told) -> Action:
         """Both are by one speaker."""
-        for rule in _RULES:
-            if action := rule(earlier.claim, later.claim):
-                if (
-                    rule is slots.by_slot
-                    and action == "UPDATE"
-                    and self.meaning.narrows(earlier, later)
-                ):
-                    return "ADD"
-                respelled = action == "KEEP" and later.claim.replaces and later.text != earlier.text
-                return "UPDATE" if respelled and later.claim.names else action
-        return self._at_a_guess(earlier, later) or self.meaning.decide(earlier, later)
+        old, new = earlier.claim, later.claim
+        if _tells_of_a_death(old, new):
+            return "DELETE"
+        if not guards.are_rivals(earlier, later):
+            return "ADD"
+        if self.repeats(earlier, later):
+            respelled = new.replaces and new.names and later.text != earlier.text
+            return "UPDATE" if respelled else "KEEP"
+        inputs = relation(earlier, later)
+        odds = self._odds("structure", inputs)
+        if UNLIKELY < odds < LIKELY:
+            odds = self._odds("meaning", np.concatenate([inputs, self.meaning(earlier, later)]))
+        if odds < REPLACES:
+            return "ADD"
+        return "DELETE" if new.stopped or new.attribute == "jobless" else "UPDATE"
 
-    def _at_a_guess(self, earlier: Told, later: Told) -> Action | None:
-        """An attribute that the head was unsure of counts, if the two sentences also clash."""
-        old, new = earlier.claim.at_a_guess(), later.claim.at_a_guess()
-        if not (old.maybe or new.maybe) or (old.maybe and new.stopped):
-            return None
-        if (old.maybe and new.maybe) or any(c.maybe and len(c.things) > _PLAIN for c in (old, new)):
-            return None
-        if new.maybe and not (new.is_news or new.ended):
-            return None
-        action = rules.by_taste(old, new) or slots.by_slot(old, new)
-        if action not in ("UPDATE", "DELETE"):
-            return None
-        starts_work = new.slot == "work" and new.verb in ("start", "join") and new.names
-        return action if starts_work or self.meaning.exclude_each_other(earlier, later) else None
+    def repeats(self, earlier: Told, later: Told) -> bool:
+        """Whether the later fact says nothing new."""
+        old, new = earlier.claim, later.claim
+        alike = (old.negated, old.ended, old.mode) == (new.negated, new.ended, new.mode)
+        on_time = new.day in (None, old.day) and new.clock in ("", old.clock)
+        # "I went swimming", with no date, may be about another time.
+        again = old.mode == "past" and old.day and not new.day
+        if not (alike and on_time) or again or new.adds:
+            return False
+        if old.introduces and old.introduces == new.introduces:
+            return new.mentions <= guards.people_in(old)
+        if not guards.same_owner(old, new) or {old.attribute, new.attribute} == TASTES:
+            return False
+        if old.words == new.words and (new.words or earlier.text == later.text):
+            return True
+        if not (new.things and new.things <= old.things) or new.replaces or new.changed:
+            return False
+        if old.attribute == new.attribute != "other" and old.things == new.things:
+            return True
+        vectors = self._embedder.embed([earlier.text, later.text])
+        close = vectors[0] @ vectors[1] >= _PARAPHRASE
+        return close and self.entailment.infer(earlier.text, later.text).entailment >= _ENTAILS
+
+    def meaning(self, earlier: Told, later: Told) -> Floats:
+        """What the models make of the two sentences, and of the words in which they differ."""
+        old, new = earlier.claim.things, later.claim.things
+        rest = [" ".join(sorted(words)) for words in (old - new, new - old)]
+        vectors = self._embedder.embed([earlier.text, later.text, *rest])
+        odds = np.log(np.maximum(self.entailment.infer(later.text, earlier.text), 1e-4)) / 3
+        cosines = [vectors[0] @ vectors[1], vectors[2] @ vectors[3] if all(rest) else 0]
+        return np.array([*odds, *(4 * cosine - 2 for cosine in cosines)], np.float32)
+
+    def _odds(self, stage: str, inputs: Floats) -> float:
+        hidden = inputs @ self._head[f"{stage}_in"] + self._head[f"{stage}_bias"]
+        return float(
+            np.maximum(hidden, 0) @ self._head[f"{stage}_out"] + self._head[f"{stage}_shift"]
+        )
+
+
+def _tells_of_a_death(old: Claim, new: Claim) -> bool:
+    """It ends what was said of that one in the present, but not who they were."""
+    died = new.verb in ("die", "pass") and new.ended and not (new.about or new.negated)
+    is_kin = old.introduces is not None and old.introduces[0] not in lexicon.PETS
+    lasted = old.mode != "past" and not old.ended and not is_kin
+    return died and lasted and bool(new.role or new.name) and guards.same_owner(old, new)

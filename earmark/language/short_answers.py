@@ -1,6 +1,7 @@
 """Completes turns that are no sentence by themselves: "Oslo.", "Yes.", "Not any more."."""
 
 import re
+from itertools import pairwise
 
 from earmark.language import lexicon
 from earmark.language.clauses import SUBJECTS, asserted_clauses, is_question
@@ -15,57 +16,9 @@ _OVER = re.compile(
 )
 _YES = re.compile(r"(yes|yeah|yep|yup)( (i|he|she|we|they) (do|does|am|is|are|have|did))?")
 _NO = re.compile(r"(no|nope|nah)( (i|he|she|we|they) \S+ (n't|not))?")
-_CALL_ME = re.compile(r"\b(?:call me|known as) (?P<name>\w+)", re.IGNORECASE)
-_NO_MORE = re.compile(r"(?:\w+ )?no more (?P<what>.+) for (?:me|us)(?: \w+)?")
-_NOT_THIS = re.compile(
-    r"(?:\w+,? ){0,2}not (?P<wrong>[^,]+), (?:it's |I (?:mean|said) )?(?P<right>.+)"
-)
-_THIS_NOT = re.compile(
-    r"(?:.*\b(?:[Ii]t's|[Ii]t was|[Ii] meant?|[Ss]orry,?) )?"
-    r"(?P<right>\w+(?: \w+)?),? not (?P<wrong>[^,]+)"
-)
-I_SAID = re.compile(
-    r"(?:\w+,? ){0,2}i said (?P<wrong>[^,]+?),? (?:but )?i meant (?P<right>[^,.!]+)[.!]?",
-    re.IGNORECASE,
-)
 _ANY = re.compile(r"(?:.* )?(?:(?:do you have|have you got|got) any|^any|and any) (?P<what>\w+s)")
-_HEADLINE = re.compile(r"(?:(?:first|last) (?:day|week|shift)|(?P<new>new) \w+) (?:at|with|in|as) ")
 _AGREEING = ("yes", "yeah", "yep", "just", "only", "well", "actually")
 _MAX_ANSWER_WORDS = 7
-
-
-def own_name(text: str, words: list[Word]) -> str | None:
-    """ "My name is Beth" for "call me Beth", though not for "call me later"."""
-    asked = _CALL_ME.search(text)
-    name = next((w for w in words if asked and w.start == asked.start("name")), None)
-    return (
-        f"I go by {spelled(name)}" if name and name.pos == "PROPN" and name.kind != "time" else None
-    )
-
-
-def given_up(words: list[Word]) -> str | None:
-    """ "I'm done with coffee" for "no more coffee for me"."""
-    said = _NO_MORE.fullmatch(_plain(words))
-    return f"I'm done with {said['what']}" if said else None
-
-
-def headline(words: list[Word]) -> str | None:
-    """ "I had my first day at Acme" for "first day at Acme!"."""
-    said = [word for word in words if word.pos not in ("PUNCT", "INTJ")]
-    opening = _HEADLINE.match(_plain(said))
-    if opening is None or any(word.pos in ("VERB", "AUX") for word in said):
-        return None
-    lead = "I have a" if opening["new"] else "I had my"
-    return join([lead, said[0].lower, *map(spelled, said[1:])])
-
-
-def swapped(earlier: str, text: str) -> str | None:
-    """The earlier turn with "not Austria, Australia" applied to it."""
-    text = text.strip(" .!").replace("Not ", "not ")
-    said = _NOT_THIS.fullmatch(text) or _THIS_NOT.fullmatch(text) or I_SAID.fullmatch(text)
-    if said is None or said["wrong"] not in earlier:
-        return None
-    return earlier.replace(said["wrong"], said["right"], 1)
 
 
 def retraction(statement: list[Word], answer: list[Word]) -> str | None:
@@ -102,6 +55,9 @@ def full_answer(question: list[Word], answer: list[Word]) -> str | None:
     opening = [*_turned(who), form.replace("'s", "is")]
     rest = [w for w in words if w.index > helper.index and w not in who and w.lower != "still"]
     if wh is None:
+        # To a question with several parts, a bare "yes" may answer any of them.
+        if any(word.pos in ("CCONJ", "SCONJ") or word.text == "," for word in verb.subtree()[1:]):
+            return None
         return _yes_or_no(opening, _turned(rest), _plain(answer))
     value = _value([word for word in words if wh.index <= word.index < helper.index], rest, answer)
     return join([*(w for w in opening if w != "do"), *_turned(rest), *value]) if value else None
@@ -116,8 +72,6 @@ def _examples(question: list[Word], answer: list[Word]) -> str | None:
         return None
     if asked["what"] in ("questions", "thoughts", "ideas", "news", "plans"):
         return None
-    if asked["what"] == "allergies":
-        return join(["I'm allergic to", *value])
     counted = any(word.pos in ("DET", "NUM") for word in words)
     if all(word.pos in ("NUM", "PUNCT") for word in words):
         value.append(asked["what"])
@@ -130,7 +84,8 @@ def _yes_or_no(opening: list[str], rest: list[str], answer: str) -> str | None:
         return join([*opening, "not", *rest, "any more"])
     if _NO.fullmatch(answer):
         return join([*opening, "not", *rest])
-    return join([*plain, *(w for w in rest if w != "any")]) if _YES.fullmatch(answer) else None
+    said = join([*plain, *(word for word in rest if word != "any")]).removesuffix(" at all")
+    return said if _YES.fullmatch(answer) else None
 
 
 def _value(asked: list[Word], rest: list[Word], answer: list[Word]) -> list[str]:
@@ -147,6 +102,15 @@ def _value(asked: list[Word], rest: list[Word], answer: list[Word]) -> list[str]
     if wh[:1] == ["where"] and "ADP" not in (answer[0].pos, rest and rest[-1].pos):
         return ["at" if answer[-1].kind == "org" else "in", *value]
     return value + wh[2:] if "many" in wh and answer[-1].pos == "NUM" else value
+
+
+def turned(words: list[Word]) -> dict[Word, str]:
+    """Other words for those that address the speaker, as the speaker would say them."""
+    instead = {word: _TURNED[word.lower] for word in words if word.lower in _TURNED}
+    for you, verb in pairwise(words):
+        if you.lower == "you" and verb.lower in _BE:
+            instead[verb] = _BE[verb.lower]
+    return instead | {w: "me" for w in instead if w.lower == "you" and w.dep not in SUBJECTS}
 
 
 def _turned(words: list[Word]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Facts drawn from talk that people wrote or said."""

@@ -1,0 +1,83 @@
+"""What each stretch of speech does: states, asks for something, gives an order or makes small talk.
+
+A small recurrent tagger with its own word vectors, so that it needs no download and takes a
+fraction of a millisecond. training/questions/train_acts.py trains it.
+"""
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+
+from earmark.language.grammar import Words
+from earmark.models.arrays import Floats
+from earmark.models.runtime import open_session
+
+HEAD = Path(__file__).parents[1] / "models" / "heads" / "acts.onnx"
+
+Wants = Literal[
+    "time", "place", "person", "amount", "reason", "name", "thing", "yesno", "topic",
+    "job", "own_name", "agenda", "last_said", "first_said",
+]  # fmt: skip
+"""What a question asks for. A topic is anything about something: "tell me about my boss"."""
+SmallTalk = Literal["greeting", "thanks", "farewell", "how_are_you", "who_are_you"]
+Act = Literal["statement", "order", Wants, SmallTalk]
+ASKING = frozenset({*get_args(Wants), "how_are_you", "who_are_you"})
+
+SHAPES = ("<0", "<ing", "<ed", "<ly", "<s", "<")
+"""What stands for a word outside the vocabulary: a number, its ending, or nothing."""
+_LEEWAY = 1.5
+
+
+class Stretch(NamedTuple):
+    words: Words
+    act: Act
+    point: Words
+    """Without the words that lead in or out: "where I parked" of "um, remind me where I parked"."""
+
+
+def shape(word: str) -> str:
+    return "<0" if word[0].isdigit() else next(s for s in SHAPES[1:] if word.endswith(s[1:]))
+
+
+class _Head:
+    def __init__(self) -> None:
+        self._session = open_session(HEAD)
+        notes = self._session.get_modelmeta().custom_metadata_map
+        self._ids = {word: at for at, word in enumerate(json.loads(notes["vocabulary"]))}
+        self.acts: list[Act] = json.loads(notes["acts"])
+
+    def scores(self, words: Words) -> Floats:
+        """A row of logits for each word: it starts a sentence, it only leads in, then each act."""
+        lower = (word.text.lower() for word in words)
+        ids = [self._ids.get(word) or self._ids[shape(word)] for word in lower]
+        scores: Floats = self._session.run(None, {"words": np.array([ids], np.int64)})[0][0]
+        return scores
+
+
+_head = cache(_Head)
+
+
+def stretches(words: Words) -> Iterator[Stretch]:
+    """Cuts the words up to one full stop wherever the act changes. A question mark always asks."""
+    scores, acts = _head().scores(words), _head().acts
+    states = scores[:, 2:].argmax(axis=1) == acts.index("statement")
+    # A cut is believed more readily between a statement and a question than inside either.
+    needed = np.where(states[1:] != states[:-1], -_LEEWAY, _LEEWAY)
+    cuts = [0, *(np.flatnonzero((scores[1:, 0] > needed)[:-1]) + 1).tolist(), len(words)]
+    found: list[tuple[int, int, Act]] = []
+    for start, end in pairwise(cuts):
+        votes = scores[start:end, 2:].sum(axis=0)
+        if "?" in words[end - 1].text:
+            votes[acts.index("statement")] = -np.inf
+        act = acts[int(votes.argmax())]
+        if found and found[-1][2] == act == "statement":
+            start = found.pop()[0]
+        found.append((start, end, act))
+    for start, end, act in found:
+        kept = [at for at in range(start, end) if scores[at, 1] < 0] or [start, end - 1]
+        yield Stretch(words[start:end], act, words[kept[0] : kept[-1] + 1])

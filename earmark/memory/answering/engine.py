@@ -1,0 +1,123 @@
+"""Answers one question from the facts and turns that a recall found, or finds no answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from earmark.memory.answering import signals, timeline, updates, verdicts, wording
+from earmark.memory.answering.passages import Passage, passages
+from earmark.memory.answering.question import Asked
+from earmark.memory.answering.record import Record, told
+from earmark.memory.answering.rewording import quote, reword
+from earmark.memory.answering.selection import Evidence, PassageSelector
+from earmark.memory.query import Hit, Query
+from earmark.memory.store.facts import StoredFact
+from earmark.models.entailment import Entailment
+from earmark.models.syntax import Syntax
+
+# A question of these sorts has one answer at a time.
+_SINGLE = ("place", "time", "amount", "job")
+
+
+@dataclass(frozen=True)
+class Engine:
+    """Blocking, and safe to call from any thread."""
+
+    selector: PassageSelector
+    record: Record
+    syntax: Syntax
+    entailment: Entailment
+
+    def answer(self, question: Asked, query: Query, hits: Sequence[Hit]) -> str:
+        """Empty if memory does not hold the answer."""
+        in_order = timeline.held_then(question, query, hits, self.record)
+        if in_order is None:
+            in_order = timeline.to_come(question, query, self.record)
+        if in_order is not None:
+            return self._told(in_order, query)
+        evidence = self.selector.select(question, hits, self.record.outdated(hits))
+        met = any(not signals.missing_words(question, each.passage) for each in evidence)
+        if question.wants == "yesno" and not met and (no := self._denial(question, query, hits)):
+            return no
+        if not evidence:
+            return self._what_became_of_it(question, query, hits)
+        found = wording.items(question, evidence)
+        if updates.is_about_now(question, query) and (news := self._news(question, query, found)):
+            return news
+        said = wording.said(question, found, query, self.syntax)
+        part = wording.telling(question, found[0])
+        verdict = verdicts.verdict(question, part, said) if found[0].sure else ""
+        if question.wants == "yesno" and not verdict:
+            return self._denial(question, query, hits) or said
+        return f"{verdict} {said}".strip()
+
+    def _news(self, question: Asked, query: Query, found: list[Evidence]) -> str:
+        """The answer, if something has been said since that bears on it."""
+        if death := updates.death(question, found[0].passage, query, self.record):
+            return f"I'm sorry. {quote(death.text, death.hit, query)}"
+        single = question.wants in _SINGLE and not wording.wants_several(question)
+        rivals = single and len({each.passage.turn for each in found}) > 1
+        if rivals:
+            found = [max(found, key=lambda each: updates.place_in_time(each.passage, query))]
+        news: dict[str, Passage] = {}
+        standing = []
+        for each in found:
+            part = wording.telling(question, each)
+            later = updates.latest_word(question, part, each.answer, query, self.record)
+            if later:
+                news[later.turn] = later
+            if not (later and updates.settles(question, part, later)):
+                standing.append(part)
+        latest = [quote(each.text, each.hit, query) for each in news.values()]
+        if not news:
+            return quote(standing[0].text, standing[0].hit, query) if rivals else ""
+        if verdict := verdicts.of_an_ending(question, next(iter(news.values()))):
+            return f"{verdict} {latest[0]}"
+        older = (each for each in standing if each.turn not in news)
+        return " ".join([*latest, *(quote(p.text, p.hit, query, "before that, ") for p in older)])
+
+    def _denial(self, question: Asked, query: Query, hits: Sequence[Hit]) -> str:
+        """To a yes-or-no question: what was once so and has changed, or what is so instead."""
+        if question.past:
+            return ""
+        for passage in passages(replace(question, past=True), _outdated(hits)):
+            missing = signals.missing_words(question, passage)
+            now = self._successors([passage])
+            if now and not missing and not passage.stems.isdisjoint(question.stems):
+                still = passages(question, self.record.hits(query, now))
+                holds = any(verdicts.verdict(question, p, p.text) == "Yes." for p in still)
+                return f"{'Yes' if holds else 'No'}. {self._told(now, query)}"
+        for passage in passages(question, hits):
+            if verdicts.is_rival(question, passage):
+                said = reword(passage.text, passage.hit, query, self.syntax)
+                return (
+                    f"No. {said}"
+                    if verdicts.rules_out(question, passage, self.entailment)
+                    else said
+                )
+        return ""
+
+    def _what_became_of_it(self, question: Asked, query: Query, hits: Sequence[Hit]) -> str:
+        """Where only an outdated fact answers: a meeting has no time once it is cancelled."""
+        if not updates.is_about_now(question, query) or not (outdated := _outdated(hits)):
+            return ""
+        evidence = self.selector.select(replace(question, past=True), outdated, {})
+        once = [each.passage for each in evidence if each.sure]
+        if not question.is_open:
+            # That I moved to Oslo does not say which street I live in.
+            facts = self.record.behind(passage.hit for passage in once[:1])
+            once = once[: any(f.closed_how == "DELETE" or told(f).claim.day for f in facts)]
+        return self._told(self._successors(once), query)
+
+    def _successors(self, outdated: Sequence[Passage]) -> list[StoredFact]:
+        now = map(self.record.latest, self.record.behind(passage.hit for passage in outdated))
+        return [fact for fact in now if fact.status == "current"]
+
+    def _told(self, facts: Sequence[StoredFact], query: Query) -> str:
+        hits = self.record.hits(query, facts)
+        said = (reword(hit.memory.text, hit, query, self.syntax) for hit in hits)
+        return " ".join(dict.fromkeys(said))
+
+
+def _outdated(hits: Sequence[Hit]) -> list[Hit]:
+    forms = (form for hit in hits for form in (hit, *hit.beside) if form.memory.kind == "fact")
+    return [replace(form, beside=()) for form in forms if form.memory.status == "superseded"]

@@ -1,0 +1,51 @@
+"""Reads back a correction or a literal, so that a mishearing is caught at once."""
+
+import re
+
+from earmark.language import lexicon, phrasing
+from earmark.language.analysis import Analysis
+from earmark.language.sentences import Sentence
+from earmark.memory.answering.rewording import plain
+from earmark.models.syntax import Syntax
+from earmark.models.words import LITERAL
+
+# Of a longer sentence, only the literals are read back.
+_MAX_WORDS = 24
+_MAX_SENTENCES = 2
+_NUMBER = re.compile(
+    r"(two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand|noon|midnight|o.clock)(-\w+)?"
+)
+
+
+def read_back(analysis: Analysis) -> str | None:
+    """None if the turn states nothing that is easily misheard."""
+    syntax = analysis.analyser.syntax
+    stated = [each for each in analysis.ending if each.act == "statement"]
+    said = [_with_literals(each, analysis) for each in stated if _has_literal(each, analysis)]
+    told = [_to_speaker(text, syntax) for text in said[-_MAX_SENTENCES:]]
+    return f"Got it: {', and '.join(told)}." if told else None
+
+
+def _has_literal(sentence: Sentence, analysis: Analysis) -> bool:
+    own = (word for word in sentence.words if not analysis.is_quoted(word))
+    return any(_is_literal(word.text) for word in own)
+
+
+def _is_literal(word: str) -> bool:
+    return bool(LITERAL.fullmatch(word) or _NUMBER.fullmatch(word.lower()))
+
+
+def _with_literals(sentence: Sentence, analysis: Analysis) -> str:
+    words = sentence.words
+    if len(words) > _MAX_WORDS:
+        places = [at for at, word in enumerate(words) if _is_literal(word.text)]
+        words = words[max(places[0] - 4, 0) : places[-1] + 3]
+        return f'"{analysis.text[words[0].start : words[-1].end]}"'
+    return plain(analysis.text[words[0].start : words[-1].end], analysis.analyser.syntax)
+
+
+def _to_speaker(text: str, syntax: Syntax) -> str:
+    words = syntax.parse(text)
+    if text[0] == '"' or any(word.lower in lexicon.SECOND_PERSON for word in words):
+        return f'"{text.strip(chr(34))}"'
+    return phrasing.inside(phrasing.edited(text, words, phrasing.to_listener(words)), words)

@@ -1,0 +1,48 @@
+"""From a turn's statements to the facts that it offers, before they meet their neighbours."""
+
+from dataclasses import dataclass, replace
+
+from earmark.language.analysis import Analyser, Analysis
+from earmark.language.statements import Statement, statements
+from earmark.memory.left.facts import quotes
+from earmark.memory.left.facts.claims import ClaimReader
+from earmark.memory.left.facts.ledger import Entry
+from earmark.memory.left.facts.updates import Updater
+from earmark.models.selector import Selector
+
+
+@dataclass(frozen=True)
+class Extractor:
+    analyser: Analyser
+    selector: Selector
+    claims: ClaimReader
+    updater: Updater
+
+    def extract(self, turn: Analysis) -> list[Entry]:
+        """With the local models."""
+        return self.entries(turn, list(filter(self._is_kept, statements(turn))), "local")
+
+    def entries(self, turn: Analysis, said: list[Statement], written_by: str) -> list[Entry]:
+        entries: list[Entry] = []
+        for statement in said:
+            if quotes.MARKER.strip("[]") in statement.text and quotes.MARKER in turn.text:
+                continue
+            claim = self.claims.read(statement, turn.conversation.today)
+            entry = Entry(statement, claim, written_by)
+            # Of "I'm 34, no sorry, I'm 35" only the second was meant.
+            for taken_back in [e for e in entries[-2:] if self._takes_back(entry, e)]:
+                entries.remove(taken_back)
+                spans = [*taken_back.statement.spans, *entry.statement.spans]
+                entry.statement = replace(entry.statement, spans=spans)
+            entries.append(entry)
+        return entries
+
+    def _is_kept(self, statement: Statement) -> bool:
+        words = self.analyser.syntax.parse(statement.plain)
+        return self.selector.keeps(statement.text, words, statement.doubts, statement.sureness)
+
+    def _takes_back(self, entry: Entry, earlier: Entry) -> bool:
+        if entry.statement.text == earlier.statement.text:
+            return True
+        offered = entry.statement.corrects or entry.statement.contrasts
+        return offered and self.updater.decide(earlier.told, entry.told) != "ADD"

@@ -1,1 +1,0 @@
-"""Turns English speech into short standalone statements, with no language model."""
