@@ -206,6 +206,14 @@ def forget(
 
 
 @app.command()
+def reread(user: User = "default", data: Data = None, url: Url = None) -> None:
+    """Draw a user's facts again from their turns, keeping corrections and erasures."""
+    from earmark.commands.memory import reread
+
+    asyncio.run(reread(lazy.settings(data=data), url, user))
+
+
+@app.command()
 def reindex(data: Data = None, url: Url = None) -> None:
     """Build the search index again from the record."""
     from earmark.commands.memory import reindex

@@ -162,6 +162,15 @@ class Erasure(BaseModel):
         return f"{', '.join(others)} and {last}" if others else last
 
 
+class Reread(BaseModel):
+    turns: int = Field(default=0, description="How many were read again.")
+    left: int = Field(
+        default=0, description="Turns left as they were, to keep what was done to them."
+    )
+    added: int = Field(default=0, description="Facts that the earlier reading had not given.")
+    removed: int = Field(default=0, description="Facts that today's reading does not give.")
+
+
 class Imported(BaseModel):
     id: str
     turns: int

@@ -1,11 +1,13 @@
-"""`earmark recall` and `earmark reindex`."""
+"""`earmark recall`, `earmark reread` and `earmark reindex`."""
 
 import json
 from typing import Any
 
 from earmark.clients import AsyncClient
+from earmark.clients.endpoint import user_path
 from earmark.clients.terminal import plain
 from earmark.commands.reach import reach
+from earmark.results import Reread
 from earmark.settings import Settings
 
 
@@ -32,6 +34,14 @@ async def recall(
         print(plain(f"Nothing{passing} is remembered for the user {user}."))
     elif not found.sufficient:
         print("These are the nearest memories, but they do not seem to hold the answer.")
+
+
+async def reread(settings: Settings, url: str | None, user: str) -> None:
+    async with reach(settings, url, audio=False) as server:
+        done = Reread.model_validate(await server.request("POST", user_path(user, "/reread")))
+    print(f"Turns read again: {done.turns}. Facts added: {done.added}, removed: {done.removed}.")
+    if done.left:
+        print(f"Turns left as they were (corrected, erased, queued or unreadable): {done.left}.")
 
 
 async def reindex(settings: Settings, url: str | None) -> None:

@@ -37,6 +37,7 @@ from earmark.memory.health import HealthCheck
 from earmark.memory.left.facts import step as fact_step
 from earmark.memory.left.facts.claims import ClaimReader
 from earmark.memory.left.facts.extraction import Extractor
+from earmark.memory.left.facts.reread import Rereader
 from earmark.memory.left.facts.service import Facts
 from earmark.memory.left.facts.updates import Updater
 from earmark.memory.left.graph import emergence as emergence_step
@@ -158,6 +159,7 @@ class MemoryCore:
     roster: Roster
     sounds: TaughtSounds
     facts: Facts
+    rereader: Rereader
     persona: Persona
     briefings: Briefings
     consents: Consents
@@ -302,6 +304,7 @@ async def open_core(
             roster=Roster(db, defaults, voices, Reconciler(db, updater), eraser),
             sounds=TaughtSounds(db),
             facts=facts,
+            rereader=Rereader(drawing, entities, defaults),
             persona=persona,
             briefings=Briefings(db, defaults, clock, persona, graph, models.syntax),
             consents=Consents(db, defaults, eraser),

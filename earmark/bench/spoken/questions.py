@@ -66,7 +66,7 @@ async def run(
         told = {"turns": [{"text": text} for text in statements]}
         await endpoint.request("POST", user_path(user, "/turns?wait=true"), json=told)
         for question in questions if shift == 0 else ():
-            asked = {"query": question.text}
+            asked = {"question": question.text}
             typed = await endpoint.request("POST", user_path(user, "/ask"), json=asked)
             tally[_row(question, "typed")][question.verdict(typed["answer"])] += 1
         for number, question in enumerate(questions, shift):

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Response
 from earmark.memory.left.facts.history import Version
 from earmark.memory.left.facts.service import Correction, Which
 from earmark.memory.types import Memory, Name, Page
-from earmark.results import Erasure
+from earmark.results import Erasure, Reread
 from earmark.server.dependencies import Core, Cursor, Limit, User
 from earmark.server.erasing import Erasing
 
@@ -23,6 +23,12 @@ async def list_memories(
 ) -> Page[Memory]:
     """Facts, oldest first."""
     return await memory.facts.page(user, status, limit, cursor)
+
+
+@router.post("/reread")
+async def reread(user: User, memory: Core) -> Reread:
+    """Draw the user's facts again from their turns, keeping corrections and erasures."""
+    return await memory.rereader.reread(user)
 
 
 @router.get("/memories/{id:path}/history")

@@ -5,7 +5,6 @@ from collections import defaultdict, deque
 from dataclasses import dataclass
 from functools import partial
 
-from pydantic import BaseModel, Field
 from sqlalchemy import Connection, delete, select
 
 from earmark import runtime
@@ -22,15 +21,7 @@ from earmark.memory.store.tables.facts import fact_sources
 from earmark.memory.store.tables.facts import facts as table
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Defaults, Profile
-
-
-class Reread(BaseModel):
-    turns: int = Field(default=0, description="How many were read again.")
-    left: int = Field(
-        default=0, description="Turns left as they were, to keep what was done to them."
-    )
-    added: int = Field(default=0, description="Facts that the earlier reading had not given.")
-    removed: int = Field(default=0, description="Facts that today's reading does not give.")
+from earmark.results import Reread
 
 
 @dataclass(frozen=True)
@@ -42,6 +33,16 @@ class Rereader:
     defaults: Defaults
 
     async def reread(self, user: str) -> Reread:
+        done = await self._pass(user)
+        if done.removed:
+            # What a misread fact had superseded is current again, and may have a true successor.
+            again = await self._pass(user)
+            done.added += again.added
+            done.removed += again.removed
+        await runtime.INDEXING.run(user, self.step.search.catch_up, user)
+        return done
+
+    async def _pass(self, user: str) -> Reread:
         done = Reread()
         for key in await asyncio.to_thread(self._turns, user, done):
             turn, profile, stored = await asyncio.to_thread(self._load, user, key)
@@ -63,7 +64,6 @@ class Rereader:
             done.turns += 1
             done.added += sum(entry.repeats is None for entry in entries)
             done.removed += sum(fact.key not in kept for fact in stored)
-        await asyncio.to_thread(self.step.search.catch_up, user)
         return done
 
     def _turns(self, user: str, done: Reread) -> list[int]:

@@ -82,7 +82,8 @@ def mentions(words: Sequence[Word], speaker: str, names: Names) -> list[Mention]
         elif _is_thing(word):
             phrase = _phrase(word)
             term = " ".join(part.stem for part in phrase)
-            found.append(Mention("thing", term, _text(phrase).lower(), "concept", None, word))
+            text = " ".join(part.text if part.text.isupper() else part.lower for part in phrase)
+            found.append(Mention("thing", term, text, "concept", None, word))
     return list(dict.fromkeys(mention for mention in found if mention.term))
 
 
