@@ -86,6 +86,9 @@ class _EncodedAudio:
 
         return [likelihood(text) if text else 0 for text in texts]
 
+    def token_count(self, word: str) -> int:
+        return len(self.whisper.hf_tokenizer.encode(f" {word}", add_special_tokens=False))
+
     def _start(self, language: str, prompt: str) -> tuple[Tokenizer, list[int]]:
         multilingual = self.whisper.model.is_multilingual
         tokenizer = Tokenizer(self.whisper.hf_tokenizer, multilingual, "transcribe", language)

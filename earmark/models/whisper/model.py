@@ -52,6 +52,9 @@ class EncodedAudio(Protocol):
     ) -> list[float]:
         """Of each text being the whole transcript, or without `ended`, its beginning."""
 
+    def token_count(self, word: str) -> int:
+        """A common word is one token. One that is spelt by its sound takes several."""
+
 
 class Whisper(Protocol):
     """Blocking, and safe to call from several threads at once."""

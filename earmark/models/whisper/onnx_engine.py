@@ -146,6 +146,9 @@ class _EncodedAudio:
         after = dict(zip(before, self._tree.next(before), strict=True))
         return [sum(float(after[tokens][id]) for tokens, id in text) for text in steps]
 
+    def token_count(self, word: str) -> int:
+        return len(self._whisper.tokens(word))
+
     def _start(self, language: str, prompt: str) -> Tokens:
         whisper = self._whisper
         task = [language, "transcribe"] if whisper.language_tokens else []

@@ -22,14 +22,14 @@ from earmark.pipeline.speech.vocabulary import WORD, spans
 from earmark.text import bare_words
 
 # Set with `earmark bench spoken --tuning`.
-_MEMORY_WEIGHT = 0.7
+_MEMORY_WEIGHT = 0.85
 # Added to the log likelihood of a question for each word that it shares with one known fact.
 _ANSWERABLE = 2.0
-_PROPOSED_WITHIN, _ALLOWED_WITHIN = 0.42, 0.55
-# Whisper knows real names. One that it has to make up, it gives a low probability.
-_PLAIN_NAME = math.log(0.25)
+_PROPOSED_WITHIN, _ALLOWED_WITHIN = 0.5, 0.6
+# Whisper has one token for a common name. One that it makes up takes several, or is improbable.
+_PLAIN_NAME, _MADE_UP_TOKENS = math.log(0.25), 3
 # Another word that was heard so surely gives way only to one that is nearly as likely.
-_PLAIN_WORD, _NEARLY = math.log(0.5), 2.0
+_PLAIN_WORD, _NEARLY = math.log(0.5), 4.5
 _SURE = math.log(0.85)
 _LONGEST_QUESTION = 16
 _FINALISTS = 4
@@ -57,6 +57,9 @@ class Rescoring:
         proposed = [
             new for draft in dict.fromkeys(likeliest) for new in self._with_known_words(draft)
         ]
+        if self._listens_again:
+            asked = (draft for draft in dict.fromkeys(likeliest) if draft.endswith("?"))
+            proposed += [self._about(fact, draft) for draft in asked for fact in self.hints.facts]
         texts = list(dict.fromkeys(self._allowed(text, each) for each in (*drafts, *proposed)))
         if texts == [text]:
             return Hypothesis(text, first.likelihood, first.tokens)
@@ -113,18 +116,23 @@ class Rescoring:
         """The text with each known word in place of what sounds most like it."""
         words = list(self._known)
         if text.endswith("?") and self._listens_again:
-            told = [f[w.start : w.end] for f in self.hints.facts for w in content_words(f, "en")]
-            # "She lives there" is asked after as "where does she live".
-            words += [*told, *(word[:-1] for word in told if word.endswith("s"))]
-        places = list(spans(text))
-        for word in dict.fromkeys(words) if places else ():
-            unlike, start, end = min((unlikeness(word, text[a:b]), a, b) for a, b in places)
-            # A name's spelling may say little of its sound.
-            made_up = any(map(_is_name, WORD.finditer(text, start, end))) and word[0].isupper()
-            if unlike <= (_ALLOWED_WITHIN if made_up else _PROPOSED_WITHIN) and stem(
-                word
-            ) not in _stems(text):
-                yield text[:start] + word + text[end:]
+            words += [word for fact in self.hints.facts for word in _asked_with(fact)]
+        for word in dict.fromkeys(words):
+            if place := _place_for(word, text, list(spans(text))):
+                yield text[: place[1]] + word + text[place[2] :]
+
+    def _about(self, fact: str, text: str) -> str:
+        """The question with several words of one fact at once: each alone may make it no better."""
+        told = _stems(fact)
+        for _ in told:
+            free = [(a, b) for a, b in spans(text) if not _stems(text[a:b]) & told]
+            places = ((_place_for(word, text, free), word) for word in _asked_with(fact))
+            best = min(((place, word) for place, word in places if place), default=None)
+            if best is None:
+                break
+            (_, start, end), word = best
+            text = text[:start] + word + text[end:]
+        return text
 
     def _allowed(self, text: str, proposal: str) -> str:
         """The proposal, less each of its changes that memory has no right to make."""
@@ -155,16 +163,37 @@ class Rescoring:
             and digits_of(before) == digits_of(after)
             and bool(_NEGATION.search(before)) == bool(_NEGATION.search(after))
             and not self._distinctive & set(bare_words(before)) - set(bare_words(after))
-            and not (_stems(before) and self._plainly_heard(old, after))
+            and not (_stems(before) and self._plainly_heard(old, after, asks))
         )
 
-    def _plainly_heard(self, words: Sequence[re.Match[str]], rival: str) -> bool:
+    def _plainly_heard(self, words: Sequence[re.Match[str]], rival: str, asks: bool) -> bool:
         text, start = words[0].string, words[0].start()
         texts = [text[:start].rstrip(), text[: words[-1].end()], text[:start] + rival]
         before, heard, other = self.audio.likelihoods(texts, "en", self.prompt, ended=False)
-        if any(map(_is_name, words)):
-            return heard - before >= _PLAIN_NAME
+        if names := [self.audio.token_count(word[0]) for word in words if _is_name(word)]:
+            if min(names) == 1 and not rival.islower():
+                return True
+            return heard - before >= _PLAIN_NAME and not (asks and min(names) >= _MADE_UP_TOKENS)
         return heard - before >= _PLAIN_WORD and heard - other > _NEARLY
+
+
+def _asked_with(fact: str) -> list[str]:
+    """ "She lives there" is asked after as "where does she live"."""
+    told = [fact[word.start : word.end] for word in content_words(fact, "en")]
+    return [*(word[:-1] for word in told if word.endswith("s")), *told]
+
+
+def _place_for(
+    word: str, text: str, places: Sequence[tuple[int, int]]
+) -> tuple[float, int, int] | None:
+    """How unlike the word its nearest place sounds, with its start and end, if near enough."""
+    if not places or stem(word) in _stems(text):
+        return None
+    unlike, start, end = min((unlikeness(word, text[a:b]), a, b) for a, b in places)
+    # A name's spelling may say little of its sound.
+    made_up = any(map(_is_name, WORD.finditer(text, start, end))) and word[0].isupper()
+    near = unlike <= (_ALLOWED_WITHIN if made_up else _PROPOSED_WITHIN)
+    return (unlike, start, end) if near else None
 
 
 def _stems(text: str) -> set[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
@@ -22,7 +23,9 @@ _LONGEST_FACT = 100
 _SHORTLIST = 16
 # An unknown name is often written as several short words.
 _LONGEST_SPAN = 3
-_MOST_UNLIKE = 0.3
+_MOST_UNLIKE = 0.38
+# Any word's outline is about this like some part of any sentence.
+_BY_CHANCE = 0.45
 
 
 @dataclass(frozen=True)
@@ -57,18 +60,33 @@ class UserVocabulary:
             scorer=Levenshtein.normalized_similarity,
         )
         # A long word that is nearly matched says more than a short one that is matched exactly.
-        evidence = (likeness.max(axis=1) - 0.45) * [len(term.outline) for term in self._terms]
+        evidence = (likeness.max(axis=1) - _BY_CHANCE) * [len(term.outline) for term in self._terms]
         found = []
         for row in (-evidence).argsort(kind="stable")[:_SHORTLIST]:
             term, closest = self._terms[row], (-likeness[row]).argsort(kind="stable")[:3]
             unlike = min(unlikeness(term.text, heard[column]) for column in closest)
             if unlike <= _MOST_UNLIKE:
                 found.append(((_MOST_UNLIKE - unlike) * len(sounds(*bare_words(term.text))), term))
-        terms = [term for _, term in sorted(found, key=lambda each: -each[0])][:_MOST_WORDS]
+        terms = [term for _, term in sorted(found, key=lambda each: -each[0])]
         entities = [term.entity for term in terms if term.entity is not None]
         facts = self._graph.latest_facts(self._user, entities)
         short = [fact for fact in facts if len(fact) <= _LONGEST_FACT]
-        return Hints(self.names, list(dict.fromkeys(t.text for t in terms)), short[:_MOST_FACTS])
+        short.sort(key=lambda fact: -_echoed(fact, heard))
+        words = list(dict.fromkeys(term.text for term in terms))
+        return Hints(self.names, words[:_MOST_WORDS], short[:_MOST_FACTS])
+
+
+def _echoed(fact: str, heard: Sequence[str]) -> float:
+    """How much of a fact the heard words sound like."""
+    words = [fact[word.start : word.end] for word in content_words(fact, "en")]
+    likeness = cdist(
+        list(map(outline, words)),
+        list(map(outline, heard)),
+        scorer=Levenshtein.normalized_similarity,
+    )
+    return float(
+        np.maximum(likeness.max(axis=1) - _BY_CHANCE, 0) @ [len(outline(word)) for word in words]
+    )
 
 
 def spans(text: str) -> Iterator[tuple[int, int]]:

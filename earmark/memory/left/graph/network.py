@@ -52,7 +52,7 @@ class Node:
     def spoken(self) -> list[tuple[str, str]]:
         """The words that it is called by, each with an outline of its sound."""
         roles = {link.role for link in self.memories.values() if link.role}
-        called = " ".join(sorted(roles) if self.form == "role" else [self.text, *sorted(roles)])
+        called = " ".join([self.text, *sorted(roles)])
         words = dict.fromkeys(re.findall(r"[^\W\d]{3,}", called))
         return [(word, outline(word)) for word in words]
 
