@@ -73,7 +73,9 @@ def _copy(sample: Path, data: Path, megabytes: int) -> None:
         file.execute("ATTACH ? AS sample", [str(sample)])
         file.execute("CREATE TEMP TABLE everyone (n INTEGER PRIMARY KEY)")
         file.executemany("INSERT INTO everyone VALUES (?)", [[n] for n in range(count)])
-        file.execute("INSERT INTO users SELECT 'user' || n, NULL, NULL, 0, 1 FROM everyone")
+        file.execute(
+            "INSERT INTO users (id, voiceprints, emotion) SELECT 'user' || n, 0, 1 FROM everyone"
+        )
         for copy in range(_COPIES):
             for table in TABLES:
                 again = table.name == "entities" and copy == _SMALL_COPIES
