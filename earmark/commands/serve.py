@@ -45,7 +45,7 @@ async def _run(settings: Settings, models: LoadedModels, listener: socket.socket
     cli_key = secrets.token_urlsafe(32)
     async with (
         serving(settings, models, listener, cli_key) as (pipeline, server),
-        every(_TRIM_EVERY_S, partial(_trim, pipeline.senses.scheduler)),
+        every(_TRIM_EVERY_S, partial(_trim, pipeline.perception.scheduler)),
     ):
         stop, db = _stop_signal(), pipeline.memory.db
         # A full collection would walk every module's objects, and hold up a turn meanwhile.

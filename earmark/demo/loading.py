@@ -12,9 +12,9 @@ from earmark.memory.conversations import Said
 from earmark.memory.profiles import UserSettings
 from earmark.memory.requests import RecallRequest
 from earmark.memory.types import NewTurn
+from earmark.memory.working.edited_context import Given
 from earmark.memory.working.messages import BUILT_IN, Prompt
 from earmark.memory.working.replies import recollection
-from earmark.memory.working.service import Given
 
 
 class Demo(BaseModel):

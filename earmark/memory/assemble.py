@@ -30,20 +30,20 @@ from earmark.memory.corrections import Corrections
 from earmark.memory.erasure.eraser import Eraser
 from earmark.memory.erasure.steps import Steps
 from earmark.memory.erasure.trace import Tracer
+from earmark.memory.evidence.inquiry import Inquiry
 from earmark.memory.evidence.planner import LocalPlanner
-from earmark.memory.evidence.service import Inquiry
 from earmark.memory.forgetting.topics import Topics
 from earmark.memory.health import HealthCheck
 from earmark.memory.left.facts import step as fact_step
 from earmark.memory.left.facts.claims import ClaimReader
+from earmark.memory.left.facts.editing import Facts
 from earmark.memory.left.facts.extraction import Extractor
 from earmark.memory.left.facts.reread import Rereader
-from earmark.memory.left.facts.service import Facts
 from earmark.memory.left.facts.updates import Updater
 from earmark.memory.left.graph import emergence as emergence_step
 from earmark.memory.left.graph import step as entity_step
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.graph.presets import Presets
-from earmark.memory.left.graph.service import EntityGraph
 from earmark.memory.left.search.opening import open_search
 from earmark.memory.profiles import Profiles
 from earmark.memory.query import Search
@@ -54,20 +54,20 @@ from earmark.memory.right import traits
 from earmark.memory.right.attribution import Attributor
 from earmark.memory.right.empathy import Empathy
 from earmark.memory.right.graph import PersonaGraphs
+from earmark.memory.right.persona import Persona
 from earmark.memory.right.search import PersonaSearch
-from earmark.memory.right.service import Persona
 from earmark.memory.store.database import Database
 from earmark.memory.store.users import Defaults
-from earmark.memory.transfer.service import Transfer
+from earmark.memory.transfer.export_import import Transfer
 from earmark.memory.voices import introductions
 from earmark.memory.voices.known import KnownVoices
 from earmark.memory.voices.merging import Reconciler
 from earmark.memory.voices.roster import Roster
 from earmark.memory.voices.sounds import TaughtSounds
+from earmark.memory.working.edited_context import EditedContext, WorkingContext
 from earmark.memory.working.editor import ModelEditor
 from earmark.memory.working.history import History
 from earmark.memory.working.policy import LocalPolicy
-from earmark.memory.working.service import EditedContext, WorkingContext
 from earmark.models.appraisal import AppraisalHead, Appraiser, Features
 from earmark.models.attributes import Attributes, load_attributes
 from earmark.models.chat import ChatModel, OpenAIChatModel

@@ -12,8 +12,8 @@ from earmark.errors import InvalidInput
 from earmark.memory.assemble import MemoryCore, load_text_models, open_core
 from earmark.memory.consent import Consent
 from earmark.memory.conversations import Said
+from earmark.memory.left.facts.editing import Correction, Which
 from earmark.memory.left.facts.history import Version
-from earmark.memory.left.facts.service import Correction, Which
 from earmark.memory.requests import AskRequest, RecallRequest, When, checked, checked_user
 from earmark.memory.stream import RecallStream
 from earmark.memory.types import (

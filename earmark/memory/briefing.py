@@ -11,13 +11,13 @@ from earmark import runtime
 from earmark.clock import Clock
 from earmark.memory import context
 from earmark.memory.left.facts.claims import Claim
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.query import Query
-from earmark.memory.right import greeting, wording
+from earmark.memory.right import descriptions, greeting
+from earmark.memory.right.descriptions import Named
 from earmark.memory.right.greeting import Event
 from earmark.memory.right.nodes import content
-from earmark.memory.right.service import Persona
-from earmark.memory.right.wording import Named
+from earmark.memory.right.persona import Persona
 from earmark.memory.store import facts, feelings, speakers, turns, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.feelings import StoredFeeling
@@ -76,7 +76,9 @@ class Briefings:
     def _get(self, user: str, at: datetime | None) -> Briefing:
         matters = self._matters(user, at)
         recent, upcoming = matters.recent[:_EVENTS], matters.upcoming[:_EVENTS]
-        mood = next((f for f in matters.felt if not f.target and wording.mood(f, "their")), None)
+        mood = next(
+            (f for f in matters.felt if not f.target and descriptions.mood(f, "their")), None
+        )
         nodes = _telling(matters, [*recent, *upcoming])
         return Briefing(
             recent=[event.memory for event in recent],
@@ -181,7 +183,7 @@ def _block(
     ]
     notes += [each.note(names) for each in nodes]
     if mood:
-        felt = wording.mood(mood, "their")
+        felt = descriptions.mood(mood, "their")
         notes.append(f"[feeling, said {mood.at:%Y-%m-%d}] {names[mood.speaker]}: Felt {felt}.")
     return context.render(query, [], notes)
 
@@ -205,7 +207,9 @@ def _is_open(tx: Connection, event: Event, query: Query) -> bool:
 
 def _unraised_mood(tx: Connection, matters: _Matters, ahead: Event | None) -> StoredFeeling | None:
     """The latest of the default speaker's moods, if it was a bad one."""
-    own = (f for f in matters.felt if f.speaker == speakers.DEFAULT and wording.mood(f, "your"))
+    own = (
+        f for f in matters.felt if f.speaker == speakers.DEFAULT and descriptions.mood(f, "your")
+    )
     latest = next(own, None)
     told = ahead and ahead.feeling and latest in ahead.feeling.node.history
     if latest is None or latest.valence > 0 or told:

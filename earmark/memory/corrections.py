@@ -11,7 +11,7 @@ from functools import partial
 from sqlalchemy import Connection, insert, select
 
 from earmark.memory.left.graph import links
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.graph.step import EntityStep
 from earmark.memory.right import step, traits
 from earmark.memory.right.attribution import Attribution, Attributor

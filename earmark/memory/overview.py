@@ -7,7 +7,7 @@ from itertools import islice
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.store import changes, facts, jobs, speakers, turns
 from earmark.memory.store.database import Database
 from earmark.memory.store.tables import core

@@ -11,7 +11,7 @@ from earmark.memory import context
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.sufficiency import ENOUGH, Sufficiency
 from earmark.memory.evidence.finding import Finding
-from earmark.memory.evidence.service import Inquiry
+from earmark.memory.evidence.inquiry import Inquiry
 from earmark.memory.left.graph.emergence import Emergence
 from earmark.memory.query import Hit, Query, Search, Timings
 from earmark.memory.requests import RecallRequest

@@ -23,16 +23,16 @@ from earmark.models.whisper.files import fetch_whisper
 from earmark.pipeline.conversation import Conversation
 from earmark.pipeline.end_of_turn import EndOfTurn, SoundAndWords
 from earmark.pipeline.events import Emit
-from earmark.pipeline.hearing.ears import Ears
+from earmark.pipeline.hearing.local import LocalHearing
 from earmark.pipeline.hearing.models import HearingModels, load_hearing_models
 from earmark.pipeline.hearing.teaching import Teacher
 from earmark.pipeline.metrics import Metrics
 from earmark.pipeline.options import Options
+from earmark.pipeline.perception import Perception
 from earmark.pipeline.recordings import Recordings
 from earmark.pipeline.reply.delivery import ReplyMaker
 from earmark.pipeline.reply.writers import BuiltInWriter, ModelWriter
 from earmark.pipeline.scheduler import Scheduler
-from earmark.pipeline.senses import Senses
 from earmark.pipeline.speech.careful import Careful, CarefulPass, CarefulWhisper
 from earmark.pipeline.speech.loading import fetch_pair
 from earmark.pipeline.speech.own import OwnCarefulSpeech, OwnSpeech
@@ -118,7 +118,7 @@ async def warm(models: LoadedModels, settings: Settings) -> None:
 @dataclass(frozen=True)
 class Pipeline:
     memory: MemoryCore
-    senses: Senses
+    perception: Perception
     reply_maker: ReplyMaker
     recordings: Recordings
     teacher: Teacher
@@ -139,7 +139,7 @@ class Pipeline:
             memory.working,
             memory.briefings,
             forgetting,
-            self.senses,
+            self.perception,
             self.reply_maker,
             options,
             emit,
@@ -158,13 +158,13 @@ async def open_pipeline(
             open_core(settings, models.text, clock=clock, transcriber=careful, calm=scheduler.calm)
         )
         transcriber = Transcriber(models.live, models.small, scheduler, metrics)
-        ears = Ears(memory.voices, memory.sounds, models.hearing, models.text)
-        senses = Senses(
+        hearing = LocalHearing(memory.voices, memory.sounds, models.hearing, models.text)
+        perception = Perception(
             models.vad,
             models.interjections,
             transcriber,
             models.end_of_turn,
-            ears,
+            hearing,
             scheduler,
             metrics,
         )
@@ -175,5 +175,5 @@ async def open_pipeline(
             writer = ModelWriter(memory.working, memory.chat, listens=listens, speaks=speaks)
             reply_maker = ReplyMaker(writer, built_in, models.voice)
         teacher = Teacher(memory.roster, memory.sounds, models.hearing, models.vad)
-        recordings = Recordings(memory.conversations, memory.profiles, senses)
-        yield Pipeline(memory, senses, reply_maker, recordings, teacher)
+        recordings = Recordings(memory.conversations, memory.profiles, perception)
+        yield Pipeline(memory, perception, reply_maker, recordings, teacher)

@@ -13,17 +13,17 @@ from earmark.memory.forgetting.dialogue import ForgetDialogue
 from earmark.memory.recall import Recalled
 from earmark.memory.types import NewTurn, Turn
 from earmark.memory.working.document import Block
-from earmark.memory.working.service import WorkingContext
+from earmark.memory.working.edited_context import WorkingContext
 from earmark.pipeline import events
 from earmark.pipeline.formats import StreamDecoder
 from earmark.pipeline.listener import Listener
 from earmark.pipeline.options import Options, ReplyOptions
+from earmark.pipeline.perception import Perception
 from earmark.pipeline.playback import Playback
 from earmark.pipeline.reply.delivery import Delivery, ReplyMaker
 from earmark.pipeline.reply.fixed import FixedWriter, say_again
 from earmark.pipeline.reply.speculation import SpeculativeReply
 from earmark.pipeline.reply.writers import BuiltInWriter, ReplyRequest
-from earmark.pipeline.senses import Senses
 from earmark.pipeline.turn_memory import TurnMemory
 from earmark.pipeline.utterance import Understood
 
@@ -48,7 +48,7 @@ class Conversation:
         context: WorkingContext,
         briefings: Briefings,
         forgetting: ForgetDialogue,
-        senses: Senses,
+        perception: Perception,
         maker: ReplyMaker,
         options: Options,
         emit: events.Emit,
@@ -60,10 +60,10 @@ class Conversation:
         self._briefings = briefings
         self._forgetting = forgetting
         self._maker = maker
-        self._senses = senses
+        self._perception = perception
         self._send = emit
         self._playback = Playback(monotonic)
-        self._listener = Listener(memory, senses, self._playback, emit, self)
+        self._listener = Listener(memory, perception, self._playback, emit, self)
         self._speculative: SpeculativeReply | None = None
         self._decoder = StreamDecoder(options.input)
         self._recalled: Recalled | None = None
@@ -183,7 +183,7 @@ class Conversation:
             self._speculative.drop()
         self._speculative, writer = None, self._maker.writer
         if speculation and self._options.auto_reply and isinstance(writer, BuiltInWriter):
-            voice, scheduler = self._maker.voice, self._senses.scheduler
+            voice, scheduler = self._maker.voice, self._perception.scheduler
             self._speculative = SpeculativeReply(
                 speculation, writer.answer, voice, self._options.reply, scheduler
             )

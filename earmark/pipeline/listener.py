@@ -17,13 +17,13 @@ from earmark.models.audio import Audio
 from earmark.models.vad import FRAME
 from earmark.pipeline import events
 from earmark.pipeline import turn_machine as machine
-from earmark.pipeline.ears import Reading
+from earmark.pipeline.audio_buffer import AudioBuffer, seconds
+from earmark.pipeline.hearing.interface import Reading
 from earmark.pipeline.options import Options
 from earmark.pipeline.overlap import Overlap
+from earmark.pipeline.perception import Perception
 from earmark.pipeline.playback import Playback
-from earmark.pipeline.senses import Senses
 from earmark.pipeline.speech.transcript import Expectation, Transcript
-from earmark.pipeline.tape import Tape, seconds
 from earmark.pipeline.turn_machine import FRAME_MS, PATIENCE, TurnMachine, TurnRules, frames
 from earmark.pipeline.turn_memory import TurnMemory
 from earmark.pipeline.utterance import Understood, Utterance
@@ -57,7 +57,7 @@ class Listener:
     def __init__(
         self,
         memory: TurnMemory,
-        senses: Senses,
+        perception: Perception,
         playback: Playback,
         emit: events.Emit,
         partner: Partner,
@@ -67,11 +67,11 @@ class Listener:
         self._user = memory.user
         self._session = memory.session
         self._memory = memory
-        self._senses = senses
+        self._perception = perception
         self._playback = playback
         self._emit = emit
         self._partner = partner
-        self._tape = Tape(senses.vad.stream())
+        self._buffer = AudioBuffer(perception.vad.stream())
         self._machine = TurnMachine(TurnRules())
         self._utterance: Utterance | None = None
         self._overlap: Overlap | None = None
@@ -119,16 +119,16 @@ class Listener:
         for offset in range(0, len(audio), _SLICE_SAMPLES):
             piece = audio[offset : offset + _SLICE_SAMPLES]
             if len(piece) <= _INLINE_SAMPLES:
-                judged = self._tape.append(piece)
+                judged = self._buffer.append(piece)
             else:
-                judged = await asyncio.to_thread(self._tape.append, piece)
+                judged = await asyncio.to_thread(self._buffer.append, piece)
             for speech, level in judged:
                 try:
                     await self._frame(speech, level)
                 except EarmarkError as error:
                     failure = error
         if self._utterance is None and self._overlap is None:
-            self._tape.drop_idle(self._machine.position)
+            self._buffer.drop_idle(self._machine.position)
         if failure:
             raise failure
 
@@ -178,14 +178,14 @@ class Listener:
             case machine.Resumed(speech_start):
                 overlap.resume(speech_start)
             case machine.Ended():
-                self._senses.metrics.overlaps.labels(overlap.verdict).inc()
+                self._perception.metrics.overlaps.labels(overlap.verdict).inc()
                 self._overlap = None
 
     async def _judge(self, overlap: Overlap, paused: bool) -> None:
-        with self._senses.scheduler.urgent():
+        with self._perception.scheduler.urgent():
             interrupts = await overlap.interrupts(self._machine.position, paused)
         if interrupts:
-            self._senses.metrics.overlaps.labels(overlap.verdict).inc()
+            self._perception.metrics.overlaps.labels(overlap.verdict).inc()
             self._overlap = None
             await self._begin(overlap.start)
 
@@ -201,7 +201,7 @@ class Listener:
                 if phase == "anticipation" and not self._manual:
                     self._partner.anticipate(utterance.speculation)
                 elif phase == "searching" and not self._manual:
-                    self._senses.scheduler.expect(_LAST_SILENCE_S)
+                    self._perception.scheduler.expect(_LAST_SILENCE_S)
                 await self._emit(events.PhaseChanged(phase))
             case machine.Judgeable() if utterance:
                 utterance.judge_sound(self._machine.position)
@@ -236,7 +236,7 @@ class Listener:
             await self._begin(event.start)
         else:
             language = (await self._memory.profile()).language
-            self._overlap = Overlap(event, self._tape, playback, self._senses, language)
+            self._overlap = Overlap(event, self._buffer, playback, self._perception, language)
 
     async def _begin(self, start: int) -> None:
         item = new_id("item")
@@ -248,9 +248,9 @@ class Listener:
         self._set_rules()
         vocabulary = await self._memory.vocabulary(profile)
         expected = Expectation(profile.language, vocabulary, self._said_before(start))
-        ear = self._senses.hearing.turn(profile, self._session)
+        hearing = self._perception.hearing.turn(profile, self._session)
         self._utterance = Utterance(
-            item, start, self._tape, profile, expected, self._senses, ear, self._look_up
+            item, start, self._buffer, profile, expected, self._perception, hearing, self._look_up
         )
         await self._emit(events.PhaseChanged("listening"))
 
@@ -294,7 +294,7 @@ class Listener:
         if utterance is None:
             return None
         speculation = utterance.speculate(ended.end)
-        self._senses.metrics.speculations.labels("hit" if speculation.done() else "late").inc()
+        self._perception.metrics.speculations.labels("hit" if speculation.done() else "late").inc()
         self._buffered = ended.cut
         if not self._manual:
             at = ended.end if ended.cut else self._machine.position
@@ -304,11 +304,11 @@ class Listener:
             understood = await speculation
         finally:
             await utterance.settle()
-            self._tape.drop_before(ended.end)
+            self._buffer.drop_before(ended.end)
         if understood is None:
             await self._emit(events.PhaseChanged("listening"))
             return None
-        with self._senses.scheduler.urgent():
+        with self._perception.scheduler.urgent():
             return await self._commit(utterance, understood, ended, ended_at)
 
     async def _speaker(self, utterance: Utterance, reading: Reading) -> str:
@@ -317,7 +317,7 @@ class Listener:
             await self._emit(events.Degraded(cause))
             return reading.speaker
         # Only an unknown voice is worth a thread: any other is learnt from later.
-        keep = partial(utterance.ear.keep, reading)
+        keep = partial(utterance.hearing.keep, reading)
         return await runtime.LIVE.run(self._user, keep) if reading.speaker == UNKNOWN else keep()
 
     async def _commit(
@@ -348,6 +348,6 @@ class Listener:
         }
         recall = recalled.recall.model_copy(update={"timings": timings})
         await self._emit(events.TurnCommitted(turn, recall, spoken=True))
-        self._senses.metrics.observe(timings)
+        self._perception.metrics.observe(timings)
         self.last_audio = {turn.id: clip.audio}
         return replace(recalled, recall=recall)

@@ -13,10 +13,10 @@ from typing import Literal
 
 from earmark.models.audio import Audio
 from earmark.models.vad import FRAME
+from earmark.pipeline.audio_buffer import AudioBuffer
 from earmark.pipeline.echo import ends_in_echo, voice_over, without_echo
+from earmark.pipeline.perception import Perception
 from earmark.pipeline.playback import Playback
-from earmark.pipeline.senses import Senses
-from earmark.pipeline.tape import Tape
 from earmark.pipeline.turn_machine import Started, frames
 from earmark.text import bare_words
 
@@ -57,14 +57,19 @@ class Overlap:
     """One stretch of speech that began while a reply could be heard."""
 
     def __init__(
-        self, started: Started, tape: Tape, playback: Playback, senses: Senses, language: str
+        self,
+        started: Started,
+        buffer: AudioBuffer,
+        playback: Playback,
+        perception: Perception,
+        language: str,
     ) -> None:
         self.start = started.start
         """Where the turn begins if this is one. It moves past what was echo."""
         self.verdict: Verdict = "noise"
-        self._tape = tape
+        self._buffer = buffer
         self._playback = playback
-        self._senses = senses
+        self._perception = perception
         self._language = language
         self._speaking_since = started.speech_start
         self._next_look = started.speech_start + _FIRST_LOOK
@@ -87,10 +92,10 @@ class Overlap:
 
     async def _in_the_clear(self, position: int, paused: bool) -> Verdict | None:
         playback, since = self._playback, self._speaking_since
-        chance = await self._chance_of_words(self._tape.audio(since - _LEAD, position))
+        chance = await self._chance_of_words(self._buffer.audio(since - _LEAD, position))
         if chance < _WORDS and not paused and position - since < _SUSTAINED:
             return None
-        audio = self._tape.audio(max(self.start, position - _WINDOW), position)
+        audio = self._buffer.audio(max(self.start, position - _WINDOW), position)
         if playback.ringing and await self._without_echo(audio) is not None:
             playback.echoed = True
             return await self._over_echo(position, paused)
@@ -98,7 +103,7 @@ class Overlap:
 
     async def _over_echo(self, position: int, paused: bool) -> Verdict | None:
         """The VAD hears the echo too, so a voice is timed by what is left without it."""
-        audio = self._tape.audio(position - _ECHO_WINDOW, position)
+        audio = self._buffer.audio(position - _ECHO_WINDOW, position)
         rest = await self._without_echo(audio)
         if rest is None:
             return await self._over_faint_echo(position, paused)
@@ -137,9 +142,9 @@ class Overlap:
         if self.verdict == "echo":
             self.start = max(self.start, position - _WINDOW)
         chance = await self._chance_of_words(
-            self._tape.audio(self._speaking_since - _LEAD, position)
+            self._buffer.audio(self._speaking_since - _LEAD, position)
         )
-        audio = self._tape.audio(max(self.start, position - _WINDOW), position)
+        audio = self._buffer.audio(max(self.start, position - _WINDOW), position)
         return await self._by_words(audio, position, chance)
 
     async def _without_echo(self, audio: Audio) -> Audio | None:
@@ -150,8 +155,10 @@ class Overlap:
             return 1
         if len(sound) >= (_LEAD + _SUSTAINED) * FRAME:
             return _UNSURE
-        senses = self._senses
-        chance = await senses.scheduler.turn(partial(senses.interjections.chance_of_words, sound))
+        perception = self._perception
+        chance = await perception.scheduler.turn(
+            partial(perception.interjections.chance_of_words, sound)
+        )
         # One look can be fooled where a sound is cut off, so it shares the say with those before.
         self._chance = chance if self._chance is None else _between(chance, self._chance)
         return self._chance
@@ -162,7 +169,7 @@ class Overlap:
         """Over an echo, less than `fewest` words are taken for a misheard piece of it."""
         self._next_look = position + _TRANSCRIBE_EVERY
         playback = self._playback
-        words = bare_words(await self._senses.transcriber.glance(audio, self._language))
+        words = bare_words(await self._perception.transcriber.glance(audio, self._language))
         reply = bare_words(playback.text)
         if _HALT & set(words) - set(reply):
             return "interruption"

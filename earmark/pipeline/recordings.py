@@ -11,12 +11,12 @@ from earmark import runtime
 from earmark.memory.conversations import Conversations, Said
 from earmark.memory.profiles import Profiles
 from earmark.memory.types import NewTurn, Turn
+from earmark.pipeline.audio_buffer import seconds
 from earmark.pipeline.decoding import decode_with_gain
-from earmark.pipeline.ears import Piece, Reading
 from earmark.pipeline.formats import STORED
+from earmark.pipeline.hearing.interface import Reading, Segment
+from earmark.pipeline.perception import Perception
 from earmark.pipeline.recorded_turns import find_turns
-from earmark.pipeline.senses import Senses
-from earmark.pipeline.tape import seconds
 from earmark.pipeline.turn_machine import frames
 
 _BLOCK = frames(120_000)
@@ -29,42 +29,42 @@ _LONGEST_SPAN = frames(600_000)
 class Recordings:
     conversations: Conversations
     profiles: Profiles
-    senses: Senses
+    perception: Perception
 
     async def ingest(
         self, user: str, file: BinaryIO, session: str | None, at: datetime | None, wait: bool
     ) -> list[Turn]:
         """`at` is when the recording began. Sending the same again stores nothing new."""
         digest = await asyncio.to_thread(_digest, file, f"{session}|{at}")
-        conversations, hearing = self.conversations, self.senses.hearing
-        transcriber = self.senses.transcriber
+        conversations, hearing = self.conversations, self.perception.hearing
+        transcriber = self.perception.transcriber
         session = session or await conversations.open_session(user)
         chunks, gain = await asyncio.to_thread(decode_with_gain, file)
-        blocks = map(hearing.split, _blocks(find_turns(chunks, self.senses.vad)))
+        blocks = map(hearing.split, _blocks(find_turns(chunks, self.perception.vad)))
         stored: list[Turn] = []
-        while pieces := await asyncio.to_thread(next, blocks, None):
+        while segments := await asyncio.to_thread(next, blocks, None):
             profile = await self.profiles.get(user)
-            new: dict[str, tuple[Piece, str]] = {}
-            for piece in pieces:
-                turn_id = f"rec_{digest}_{piece.start}"
+            new: dict[str, tuple[Segment, str]] = {}
+            for segment in segments:
+                turn_id = f"rec_{digest}_{segment.start}"
                 if known := await conversations.turn(user, turn_id):
                     stored.append(known)
-                elif text := await transcriber.draft(piece.clip.audio, profile.language):
-                    new[turn_id] = replace(piece, gain=gain), text
+                elif text := await transcriber.draft(segment.clip.audio, profile.language):
+                    new[turn_id] = replace(segment, gain=gain), text
             readings = await runtime.WRITES.run(
                 profile.user, hearing.keep_recording, profile, session, list(new.values())
             )
-            for (turn_id, (piece, text)), reading in zip(new.items(), readings, strict=True):
-                said_at = at and at + timedelta(seconds=seconds(piece.start))
+            for (turn_id, (segment, text)), reading in zip(new.items(), readings, strict=True):
+                said_at = at and at + timedelta(seconds=seconds(segment.start))
                 turn = NewTurn(
                     text=text, id=turn_id, speaker=reading.speaker, session=session, at=said_at
                 )
-                stored += await conversations.add(user, [_said(turn, piece, reading)])
+                stored += await conversations.add(user, [_said(turn, segment, reading)])
         return await conversations.settled(user, stored) if wait else stored
 
 
-def _blocks(turns: Iterable[Piece]) -> Iterator[list[Piece]]:
-    block: list[Piece] = []
+def _blocks(turns: Iterable[Segment]) -> Iterator[list[Segment]]:
+    block: list[Segment] = []
     for turn in turns:
         block.append(turn)
         speech = sum(each.end - each.start for each in block)
@@ -75,9 +75,9 @@ def _blocks(turns: Iterable[Piece]) -> Iterator[list[Piece]]:
         yield block
 
 
-def _said(turn: NewTurn, piece: Piece, reading: Reading) -> Said:
-    span = {"start_s": seconds(piece.start), "end_s": seconds(piece.end)}
-    audio = STORED.encode(piece.clip.audio, STORED.rate)
+def _said(turn: NewTurn, segment: Segment, reading: Reading) -> Said:
+    span = {"start_s": seconds(segment.start), "end_s": seconds(segment.end)}
+    audio = STORED.encode(segment.clip.audio, STORED.rate)
     return Said(turn, reading.heard.model_copy(update=span), audio)
 
 

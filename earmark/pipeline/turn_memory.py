@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from earmark.errors import Unavailable, cause_of
 from earmark.memory.conversations import Conversations
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.profiles import Profiles
 from earmark.memory.query import Query
 from earmark.memory.recall import Recalled, Recaller

@@ -15,11 +15,11 @@ from earmark.memory.recall import Recalled
 from earmark.memory.store.speakers import UNKNOWN
 from earmark.memory.store.turns import Heard
 from earmark.memory.store.users import Profile
-from earmark.pipeline.ears import Reading, TurnEar
+from earmark.pipeline.audio_buffer import AudioBuffer, Clip
 from earmark.pipeline.formats import STORED
-from earmark.pipeline.senses import Senses
+from earmark.pipeline.hearing.interface import Reading, TurnHearing
+from earmark.pipeline.perception import Perception
 from earmark.pipeline.speech.transcript import Expectation, Hints, Transcript, joined
-from earmark.pipeline.tape import Clip, Tape
 
 log = logging.getLogger(__name__)
 
@@ -45,22 +45,22 @@ class Utterance:
         self,
         item: str,
         start: int,
-        tape: Tape,
+        buffer: AudioBuffer,
         profile: Profile,
         expected: Expectation,
-        senses: Senses,
-        ear: TurnEar,
+        perception: Perception,
+        hearing: TurnHearing,
         lookup: Lookup,
     ) -> None:
         self.item = item
         self.start = start
-        self.ear = ear
+        self.hearing = hearing
         self.ear_failure: str | None = None
         """Why the turn has no speaker, emotion or sounds, if their models failed."""
-        self._tape = tape
+        self._buffer = buffer
         self._profile = profile
         self._expected = expected
-        self._senses = senses
+        self._perception = perception
         self._lookup = lookup
         self._phrase_start = start
         self._phrases: list[asyncio.Task[Transcript]] = []
@@ -78,23 +78,25 @@ class Utterance:
         """Work out the turn as if it ended here. Asking again gives the same work."""
         if self._speculation is None or self._speculation[0] != end:
             self._drop_speculation()
-            clip = self._tape.clip(self.start, end)
+            clip = self._buffer.clip(self.start, end)
             work = self._understand(clip, [*self._phrases, self._phrase_until(end)])
             self._speculation = end, self._spawn(work)
         return self._speculation[1]
 
     def judge_sound(self, position: int) -> None:
         """Start finding out whether the turn sounds finished at this point of a pause."""
-        audio = self._tape.audio(self.start, position)
-        work = partial(self._senses.end_of_turn.sounds_finished, audio)
-        self._by_sound = self._spawn(self._senses.scheduler.turn(work))
+        audio = self._buffer.audio(self.start, position)
+        work = partial(self._perception.end_of_turn.sounds_finished, audio)
+        self._by_sound = self._spawn(self._perception.scheduler.turn(work))
 
     async def chance_finished(self) -> float | None:
         """None unless the turn is in a pause whose sound is being judged."""
         if not (self._by_sound and self._last_phrase):
             return None
         transcript = await _joined([*self._phrases, self._last_phrase[1]])
-        judge = partial(self._senses.end_of_turn.chance_finished, await self._by_sound, transcript)
+        judge = partial(
+            self._perception.end_of_turn.chance_finished, await self._by_sound, transcript
+        )
         return await runtime.LIVE.run(self._profile.user, judge)
 
     def resume(self) -> None:
@@ -110,19 +112,19 @@ class Utterance:
             self._phrase_start, self._last_phrase = next_start, None
 
     def listen_until(self, position: int) -> None:
-        """Let the ear work ahead, unless it still is."""
+        """Let hearing work ahead, unless it still is."""
         if self._ear_busy is None or self._ear_busy.done():
-            self._advance(self._tape.clip(self.start, position))
+            self._advance(self._buffer.clip(self.start, position))
 
     async def preview(self, position: int) -> str:
         """A rough transcript so far. Empty when the cores are needed for turns."""
-        audio, phrases = self._tape.audio(self._phrase_start, position), list(self._phrases)
+        audio, phrases = self._buffer.audio(self._phrase_start, position), list(self._phrases)
         expected = replace(await self._after(phrases), vocabulary=Hints())
-        rough = await self._senses.transcriber.preview(audio, expected)
+        rough = await self._perception.transcriber.preview(audio, expected)
         return (await _joined(phrases, rough)).text if rough else ""
 
     async def settle(self) -> None:
-        """Stop all work, and wait until the ear is free."""
+        """Stop all work, and wait until hearing is free."""
         for task in self._tasks:
             task.cancel()
         if self._ear_busy:
@@ -130,11 +132,11 @@ class Utterance:
 
     def _phrase_until(self, end: int) -> asyncio.Task[Transcript]:
         if self._last_phrase is None or self._last_phrase[0] != end:
-            audio, earlier = self._tape.audio(self._phrase_start, end), list(self._phrases)
+            audio, earlier = self._buffer.audio(self._phrase_start, end), list(self._phrases)
 
             async def transcribe() -> Transcript:
                 expected = await self._after(earlier)
-                return await self._senses.transcriber.transcribe(audio, expected, self)
+                return await self._perception.transcriber.transcribe(audio, expected, self)
 
             self._last_phrase = end, self._spawn(transcribe())
         return self._last_phrase[1]
@@ -149,13 +151,13 @@ class Utterance:
     ) -> Understood | None:
         timings = Timings()
         self._advance(clip)
-        with self._senses.scheduler.urgent():
+        with self._perception.scheduler.urgent():
             with timings.stage("transcribe"):
                 transcript = await _joined(phrases)
             if not (text := transcript.text):
                 return None
             with timings.stage("hear"):
-                read = await asyncio.shield(self._with_ear(lambda: self.ear.read(clip, text)))
+                read = await asyncio.shield(self._with_ear(lambda: self.hearing.read(clip, text)))
             reading = read or Reading(UNKNOWN, Heard())
             reading = replace(reading, heard=transcript.noted_in(reading.heard, self._profile))
             recalled = await self._lookup(text, reading)
@@ -163,10 +165,10 @@ class Utterance:
         return Understood(clip, stored, transcript, reading, recalled, timings, perf_counter())
 
     def _advance(self, clip: Clip) -> None:
-        self._with_ear(lambda: self.ear.advance(clip))
+        self._with_ear(lambda: self.hearing.advance(clip))
 
     def _with_ear(self, work: Callable[[], Result]) -> asyncio.Task[Result | None]:
-        """Queue a call behind the ear's earlier ones, which a thread cannot be made to drop."""
+        """Queue a call behind hearing's earlier ones, which a thread cannot be made to drop."""
         earlier = self._ear_busy
 
         async def call() -> Result | None:
@@ -185,7 +187,7 @@ class Utterance:
 
     def _drop_speculation(self) -> None:
         if self._speculation:
-            self._senses.metrics.speculations.labels("discarded").inc()
+            self._perception.metrics.speculations.labels("discarded").inc()
             self._speculation[1].cancel()
             self._speculation = None
 

@@ -5,7 +5,7 @@ import pytest
 from earmark.memory import MemoryBank
 from earmark.memory.assemble import open_core
 from earmark.memory.requests import RecallRequest
-from earmark.memory.right.wording import without_feelings
+from earmark.memory.right.descriptions import without_feelings
 from earmark.memory.working.replies import recollection
 from tests.support.llm_server import Reply, ScriptedLLM, shape_of
 

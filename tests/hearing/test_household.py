@@ -89,12 +89,12 @@ async def test_a_recording_is_cut_where_the_voice_changes(home):
 
 async def test_reading_a_turn_leaves_no_trace_and_ignores_how_it_arrived(home):
     pipeline = home.pipeline
-    (turn,) = find_turns([speak(*DANA)], pipeline.senses.vad)
+    (turn,) = find_turns([speak(*DANA)], pipeline.perception.vad)
     profile = await pipeline.memory.profiles.get("ana")
-    at_once, bit_by_bit = (pipeline.senses.hearing.turn(profile, "talk") for _ in range(2))
+    at_once, bit_by_bit = (pipeline.perception.hearing.turn(profile, "talk") for _ in range(2))
     for end in range(7, len(turn.clip.speech), 7):
         bit_by_bit.read(turn.clip.part(0, end), "Hello")
-    first, second = (ear.read(turn.clip, DANA[0]) for ear in (at_once, bit_by_bit))
+    first, second = (hearing.read(turn.clip, DANA[0]) for hearing in (at_once, bit_by_bit))
     assert first.heard == second.heard
     assert (first.heard.voice_emotion.label, first.heard.sounds) == ("neutral", [])
     assert np.array_equal(first.lesson.voice.vector, second.lesson.voice.vector)

@@ -9,10 +9,10 @@ import pytest
 
 from earmark.errors import Unavailable
 from earmark.models.audio import RATE
-from earmark.pipeline.ears import Piece
+from earmark.pipeline.audio_buffer import Clip
+from earmark.pipeline.hearing.interface import Segment
 from earmark.pipeline.hearing.models import load_hearing_models
-from earmark.pipeline.hearing.pieces import split_by_voice
-from earmark.pipeline.tape import Clip
+from earmark.pipeline.hearing.segments import split_by_voice
 from earmark.settings import Settings
 
 INSTALLED = find_spec("pyannote") is not None
@@ -104,7 +104,7 @@ def test_a_pipeline_diarizes_a_recording(settings):
     diarizer = load_hearing_models(settings).diarizer
     stretches = diarizer.diarize(NOISE, [])
     assert sum(each.end_s - each.start_s for each in stretches) > 6
-    pieces = split_by_voice([Piece(0, Clip(NOISE, [1.0] * 256, NOISE[:0]))], diarizer)
+    pieces = split_by_voice([Segment(0, Clip(NOISE, [1.0] * 256, NOISE[:0]))], diarizer)
     assert np.array_equal(np.concatenate([piece.clip.audio for piece in pieces]), NOISE)
     assert {piece.voice for piece in pieces} <= {each.voice for each in stretches}
 

@@ -6,8 +6,8 @@ import pytest
 
 from earmark.models.audio import RATE
 from earmark.models.vad import SileroVad
+from earmark.pipeline.audio_buffer import AudioBuffer
 from earmark.pipeline.formats import AudioFormat, StreamDecoder
-from earmark.pipeline.tape import Tape
 from tests.support.fake_audio import FakeVad
 from tests.support.speech import pcm16, silence, speak
 
@@ -28,11 +28,12 @@ def test_the_vad_gives_the_same_verdicts_at_any_chunk_size_beside_other_streams(
     audio = pcm16(silence(0.5, 24_000), speak("Don't call Sam.", rate=24_000), silence(1, 24_000))
     vad = SileroVad()
     streams = {
-        size: (StreamDecoder(AudioFormat()), Tape(vad.stream()), []) for size in (320, 1441, 8000)
+        size: (StreamDecoder(AudioFormat()), AudioBuffer(vad.stream()), [])
+        for size in (320, 1441, 8000)
     }
     for step in range(len(audio) // 320 + 1):
-        for size, (decoder, tape, verdicts) in streams.items():
-            verdicts += tape.append(decoder.decode(audio[step * size : (step + 1) * size]))
+        for size, (decoder, buffer, verdicts) in streams.items():
+            verdicts += buffer.append(decoder.decode(audio[step * size : (step + 1) * size]))
     first, *others = (verdicts for _, _, verdicts in streams.values())
     assert others == [first, first]
     speech = [probability > 0.5 for probability, _ in first]
@@ -41,12 +42,12 @@ def test_the_vad_gives_the_same_verdicts_at_any_chunk_size_beside_other_streams(
 
 
 def test_an_hour_of_silence_takes_no_more_memory_than_a_minute():
-    tape, position, sizes = Tape(FakeVad().stream()), 0, []
+    buffer, position, sizes = AudioBuffer(FakeVad().stream()), 0, []
     tracemalloc.start()
     for _ in range(60):
         for _ in range(20):
-            position += len(tape.append(np.zeros(3 * RATE, np.float32)))
-            tape.drop_idle(position)
+            position += len(buffer.append(np.zeros(3 * RATE, np.float32)))
+            buffer.drop_idle(position)
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[-1] < sizes[0] * 1.1

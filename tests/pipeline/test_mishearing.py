@@ -6,7 +6,7 @@ import threading
 import pytest
 import soxr
 
-from earmark.pipeline.hearing.ears import Ears
+from earmark.pipeline.hearing.local import LocalHearing
 from earmark.pipeline.metrics import Metrics
 from earmark.pipeline.scheduler import Scheduler
 from earmark.pipeline.speech.transcriber import Transcriber
@@ -124,7 +124,7 @@ async def test_a_turn_in_another_language_is_answered_and_stored_in_it(server, h
 
 
 async def test_a_turn_is_kept_when_its_speaker_cannot_be_made_out(server, monkeypatch):
-    monkeypatch.setattr(Ears, "turn", lambda *_: None)
+    monkeypatch.setattr(LocalHearing, "turn", lambda *_: None)
     async with server.socket() as socket:
         await say(socket)
     assert "speaker and sound" in socket.of("earmark.warning")[0]["message"]

@@ -6,8 +6,8 @@ from sqlalchemy import func, select
 from earmark.errors import NotFound
 from earmark.memory.store import turns
 from earmark.memory.store.tables.working import context_blocks
+from earmark.memory.working.edited_context import Given
 from earmark.memory.working.messages import Preamble, Prompt, Recollection
-from earmark.memory.working.service import Given
 
 pytestmark = pytest.mark.models
 

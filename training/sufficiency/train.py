@@ -18,7 +18,7 @@ from earmark.bench.abstention.cases import Case, as_speech, read_cases, retold
 from earmark.language.analysis import Analyser
 from earmark.language.statements import Statement
 from earmark.memory.answering.passages import passages
-from earmark.memory.answering.retelling import retell
+from earmark.memory.answering.reader_input import retell
 from earmark.memory.answering.signals import word_signals
 from earmark.memory.answering.sufficiency import HEAD, SKIMMED_WORDS, Sufficiency
 from earmark.memory.assemble import TextModels, load_text_models

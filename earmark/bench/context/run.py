@@ -20,11 +20,11 @@ from earmark.memory.prompts import prompt
 from earmark.memory.requests import RecallRequest
 from earmark.memory.types import NewTurn, Role
 from earmark.memory.working.document import Document
+from earmark.memory.working.edited_context import EditedContext
 from earmark.memory.working.editor import ModelEditor
 from earmark.memory.working.messages import Preamble, Prompt, Recollection, compose
 from earmark.memory.working.policy import LocalPolicy
 from earmark.memory.working.revisions import Revisions
-from earmark.memory.working.service import EditedContext
 from earmark.models.chat import OpenAIChatModel
 from earmark.settings import Settings
 

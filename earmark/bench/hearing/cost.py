@@ -23,19 +23,19 @@ Result = TypeVar("Result")
 
 
 def cost(pipeline: Pipeline, embedder: Embedder, profile: Profile, data: Data) -> list[Row]:
-    """Calls the ear as a socket does, for two readers in one conversation."""
+    """Calls hearing as a socket does, for two readers in one conversation."""
     clips = [path for paths in list(data.readers().values())[:2] for path in paths]
-    turns = list(find_turns((padded(read(path)) for path in clips), pipeline.senses.vad))
+    turns = list(find_turns((padded(read(path)) for path in clips), pipeline.perception.vad))
     ahead: list[float] = []
     reading_ms: list[float] = []
     keeping_ms: list[float] = []
     for number, turn in enumerate(turns):
-        ear, clip, text = pipeline.senses.hearing.turn(profile, "talk"), turn.clip, _WORDS
+        hearing, clip, text = pipeline.perception.hearing.turn(profile, "talk"), turn.clip, _WORDS
         for end in [*range(_WORK_AHEAD_EVERY, len(clip.speech), _WORK_AHEAD_EVERY), None]:
-            _timed(ahead, ear.advance, clip.part(0, end) if end else clip)
+            _timed(ahead, hearing.advance, clip.part(0, end) if end else clip)
         # Recall needs the same encoding, and the two share it.
         embedder.encode(text := text.format(number))
-        _timed(keeping_ms, ear.keep, _timed(reading_ms, ear.read, clip, text))
+        _timed(keeping_ms, hearing.keep, _timed(reading_ms, hearing.read, clip, text))
     spoken_s = sum(len(turn.clip.audio) for turn in turns) / RATE
     return [
         Row("CPU for each second of a turn, while it is spoken", f"{sum(ahead) / spoken_s:.0f} ms"),

@@ -20,9 +20,9 @@ from earmark.memory.requests import RecallRequest
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Profile
 from earmark.memory.types import NewTurn
+from earmark.memory.working.edited_context import Given
 from earmark.memory.working.messages import BUILT_IN, Prompt
 from earmark.memory.working.replies import recollection
-from earmark.memory.working.service import Given
 from earmark.settings import Settings
 
 USER = "caller"

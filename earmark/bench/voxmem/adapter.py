@@ -17,7 +17,7 @@ from earmark.memory.conversations import Said
 from earmark.memory.requests import AskRequest
 from earmark.memory.store.turns import Heard
 from earmark.memory.types import NewTurn
-from earmark.pipeline.hearing.ears import Ears
+from earmark.pipeline.hearing.local import LocalHearing
 from earmark.pipeline.hearing.models import load_hearing_models
 from earmark.settings import Settings
 
@@ -98,10 +98,10 @@ class Adapter:
     async def _hear(
         self, core: MemoryCore, session: str, recording: Recording, text: str, keep: bool = True
     ) -> tuple[str, Heard]:
-        ears = Ears(core.voices, core.sounds, self._hearing, self._text)
-        ear = ears.turn(await core.profiles.get(USER), session)
-        replay = self.clips.analysis(recording, ear.analyser)
-        ear = replace(ear, analyser=replay)
-        reading = ear.read(UNHEARD, text)
-        speaker = ear.keep(reading) if keep else reading.speaker
+        hearing = LocalHearing(core.voices, core.sounds, self._hearing, self._text)
+        turn_hearing = hearing.turn(await core.profiles.get(USER), session)
+        replay = self.clips.analysis(recording, turn_hearing.tracker)
+        turn_hearing = replace(turn_hearing, tracker=replay)
+        reading = turn_hearing.read(UNHEARD, text)
+        speaker = turn_hearing.keep(reading) if keep else reading.speaker
         return speaker, reading.heard.model_copy(update={"start_s": 0, "end_s": replay.seconds})

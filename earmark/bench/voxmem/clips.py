@@ -18,12 +18,12 @@ from earmark.models.audio import RATE, Audio
 from earmark.models.hearing.speakers import Voice
 from earmark.models.hub import ModelCache
 from earmark.models.vad import SileroVad
-from earmark.pipeline.hearing import analysis
-from earmark.pipeline.hearing.analysis import Analyser, Analysis
+from earmark.pipeline.audio_buffer import AudioBuffer, Clip
+from earmark.pipeline.hearing import acoustics
+from earmark.pipeline.hearing.acoustics import Acoustics, AcousticTracker
 from earmark.pipeline.speech.loading import fetch_pair
 from earmark.pipeline.speech.recogniser import SpeechModel
 from earmark.pipeline.speech.transcript import Expectation, joined
-from earmark.pipeline.tape import Clip, Tape
 from earmark.settings import Settings
 
 Kept = TypeVar("Kept")
@@ -34,14 +34,14 @@ UNHEARD = Clip(_NOTHING, [], _NOTHING)
 
 
 @dataclass
-class Replay(Analyser):
-    """Gives what an analyser once found."""
+class Replay(AcousticTracker):
+    """Gives what a tracker once found."""
 
-    found: Analysis
+    found: Acoustics
     sample: Voice | None
     seconds: float
 
-    def analyse(self, clip: Clip, after: Audio | None = None) -> Analysis:
+    def analyse(self, clip: Clip, after: Audio | None = None) -> Acoustics:
         return self.found
 
     def voice(self, clip: Clip) -> Voice | None:
@@ -55,7 +55,7 @@ class Clips:
         self._model = fetch_pair(settings.live_model, ModelCache(settings.models), settings.device)
         self._words = folder / f"words-{_digest(self._model, settings.language)}"
         # Other code or other weights would hear something else.
-        sources = [*sorted(Path(hearing.__file__).parent.glob("*.*")), Path(analysis.__file__)]
+        sources = [*sorted(Path(hearing.__file__).parent.glob("*.*")), Path(acoustics.__file__)]
         sources += sorted(Path(hearing.__file__).parents[1].glob("heads/sounds.*"))
         models = [settings.speaker_model, settings.sound_model, settings.emotion_model]
         self._sounds = folder / f"sounds-{_digest(*models, *map(Path.read_bytes, sources))}"
@@ -67,16 +67,16 @@ class Clips:
 
         return _kept(self._words / recording.digest, transcribe)
 
-    def analysis(self, recording: Recording, analyser: Analyser) -> Replay:
+    def analysis(self, recording: Recording, tracker: AcousticTracker) -> Replay:
         """A clip is one turn, by one speaker."""
 
         def analyse() -> Replay:
-            tape, audio = Tape(self._vad.stream()), read(recording.path)
-            clip = tape.clip(0, len(tape.append(audio)))
-            found = analyser.analyse(clip)
+            buffer, audio = AudioBuffer(self._vad.stream()), read(recording.path)
+            clip = buffer.clip(0, len(buffer.append(audio)))
+            found = tracker.analyse(clip)
             # Only a model of emotion reads the samples again.
             found = found if self._settings.emotion_model else replace(found, speech=_NOTHING)
-            return Replay(found, analyser.voice(clip), len(audio) / RATE)
+            return Replay(found, tracker.voice(clip), len(audio) / RATE)
 
         return _kept(self._sounds / recording.digest, analyse)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from earmark.memory.answering import signals, timeline, updates, verdicts, wording
+from earmark.memory.answering import excerpts, signals, timeline, updates, verdicts
 from earmark.memory.answering.passages import Passage, passages
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.record import Record, told
@@ -40,11 +40,11 @@ class Engine:
             return no
         if not evidence:
             return self._what_became_of_it(question, query, hits)
-        found = wording.items(question, evidence)
+        found = excerpts.items(question, evidence)
         if updates.is_about_now(question, query) and (news := self._news(question, query, found)):
             return news
-        said = wording.said(question, found, query, self.syntax)
-        part = wording.telling(question, found[0])
+        said = excerpts.said(question, found, query, self.syntax)
+        part = excerpts.telling(question, found[0])
         verdict = verdicts.verdict(question, part, said) if found[0].sure else ""
         if question.wants == "yesno" and not verdict:
             return self._denial(question, query, hits) or said
@@ -54,14 +54,14 @@ class Engine:
         """The answer, if something has been said since that bears on it."""
         if death := updates.death(question, found[0].passage, query, self.record):
             return f"I'm sorry. {quote(death.text, death.hit, query)}"
-        single = question.wants in _SINGLE and not wording.wants_several(question)
+        single = question.wants in _SINGLE and not excerpts.wants_several(question)
         rivals = single and len({each.passage.turn for each in found}) > 1
         if rivals:
             found = [max(found, key=lambda each: updates.place_in_time(each.passage, query))]
         news: dict[str, Passage] = {}
         standing = []
         for each in found:
-            part = wording.telling(question, each)
+            part = excerpts.telling(question, each)
             later = updates.latest_word(question, part, each.answer, query, self.record)
             if later:
                 news[later.turn] = later

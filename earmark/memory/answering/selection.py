@@ -7,7 +7,7 @@ from earmark.language import grammar
 from earmark.memory.answering import implied, signals
 from earmark.memory.answering.passages import Outdated, Passage, passages
 from earmark.memory.answering.question import Asked
-from earmark.memory.answering.retelling import retell
+from earmark.memory.answering.reader_input import retell
 from earmark.memory.answering.sufficiency import Sufficiency, promise
 from earmark.memory.query import Hit
 from earmark.models.reader import SpanReader

@@ -14,7 +14,7 @@ from earmark.memory.answering.languages import asks, has_every_word
 from earmark.memory.answering.passages import Passage, passages
 from earmark.memory.answering.people import Cast
 from earmark.memory.answering.question import Asked, asked_by
-from earmark.memory.answering.retelling import retell
+from earmark.memory.answering.reader_input import retell
 from earmark.memory.left.graph.roles import Alias
 from earmark.memory.query import Hit, Query
 from earmark.memory.store import speakers

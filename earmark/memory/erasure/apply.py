@@ -10,7 +10,7 @@ from earmark.memory.erasure import contexts, entities, feelings, speech
 from earmark.memory.erasure.clues import Matcher
 from earmark.memory.erasure.plan import Batch
 from earmark.memory.left.facts import quotes
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.store import changes, turns
 from earmark.memory.store.tables.facts import facts
 

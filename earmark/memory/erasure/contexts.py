@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, or_, select, update
 from earmark.memory.erasure.clues import Matcher
 from earmark.memory.erasure.plan import Newest
 from earmark.memory.left.facts.quotes import MARKER
-from earmark.memory.right.wording import without_feelings
+from earmark.memory.right.descriptions import without_feelings
 from earmark.memory.store import speakers
 from earmark.memory.store.tables import core
 from earmark.memory.store.tables.base import in_chunks, newer

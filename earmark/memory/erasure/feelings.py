@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, select
 
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.right import traits
 from earmark.memory.right.graph import TURN, PersonaGraphs
 from earmark.memory.right.nodes import content

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from earmark.memory.erasure import apply, contexts
 from earmark.memory.erasure.plan import Batch
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.store import changes, feelings, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.tables import core, metadata

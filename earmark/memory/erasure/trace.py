@@ -13,7 +13,7 @@ from earmark.memory.erasure.plan import Batch, Cut, Newest, Selection
 from earmark.memory.erasure.replies import Paraphrases
 from earmark.memory.left.facts import quotes
 from earmark.memory.left.facts.claims import Claim
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.right.graph import PersonaGraphs
 from earmark.memory.store import facts, turns
 from earmark.memory.store.facts import StoredFact

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from earmark.memory.evidence.plan import Plan
+from earmark.memory.evidence.sentences import sentence
 from earmark.memory.evidence.values import amount
-from earmark.memory.evidence.wording import sentence
 from earmark.memory.store.turns import StoredTurn
 
 Turns = list[StoredTurn]

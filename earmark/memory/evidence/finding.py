@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from earmark.memory.evidence import wording
+from earmark.memory.evidence import sentences
 from earmark.memory.evidence.cues import manners_of
 from earmark.memory.evidence.vocabulary import EMOTIONS
 from earmark.memory.query import Hit, Query, as_hit
@@ -29,7 +29,7 @@ class Finding:
         felt = {label for turn in self.turns for label in manners_of(turn)} & EMOTIONS.keys()
         mark = FELT_MARK if felt - {NEUTRAL} else f"{MARK}]"
         shown = sorted(self.turns[:_LISTED], key=lambda turn: turn.at)
-        evidence = [wording.evidence(turn, query) for turn in shown]
+        evidence = [sentences.evidence(turn, query) for turn in shown]
         evidence += [f"{len(self.turns) - _LISTED} more"] * (len(self.turns) > _LISTED)
         listed = [f"{mark} Evidence: {'; '.join(evidence)}."] if evidence else []
         return [f"{mark} Answer: {self.answer}", *listed]

@@ -13,7 +13,7 @@ from earmark.memory.erasure.eraser import by_ids
 from earmark.memory.erasure.plan import Cut, Selection
 from earmark.memory.left.facts import quotes
 from earmark.memory.left.facts.claims import key_of
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.search.words import content_words
 from earmark.memory.query import Hit, Query, Search, Timings
 from earmark.memory.store import facts, turns

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from earmark.memory.query import Query
-from earmark.memory.right import wording
+from earmark.memory.right import descriptions
 from earmark.memory.right.attribution import Attributor, belies
 from earmark.memory.right.emotions import KINDS, VALENCE
 from earmark.memory.right.nodes import Node
@@ -54,10 +54,10 @@ class Empathy:
         recent = core.turns.c.at.between(query.at - _LATELY, query.at)
         with self.db.read() as conn:
             felt = feelings.where(conn, query.profile.user, recent, core.turns.c.speaker == speaker)
-        moods = [wording.mood(feeling, "their" if name else "your") for feeling in felt[::-1]]
+        moods = [descriptions.mood(feeling, "their" if name else "your") for feeling in felt[::-1]]
         told = list(dict.fromkeys(filter(None, moods)))[:_MOODS_TOLD]
         who = f"{name} has" if name else "you've"
-        return f"Lately {who} felt {wording.listed(told)}." if told else None
+        return f"Lately {who} felt {descriptions.listed(told)}." if told else None
 
 
 def _told(node: Node, asked: FeelingQuestion, name: str | None) -> str:
@@ -65,7 +65,7 @@ def _told(node: Node, asked: FeelingQuestion, name: str | None) -> str:
         tends = trait[0].lower() + trait[1:]
         return f"{name} {tends}." if name else f"You {tends.replace('tends', 'tend', 1)}."
     latest, who = node.latest, name or "You"
-    verb = wording.feels(latest.emotion) if name else KINDS[latest.emotion].toward
+    verb = descriptions.feels(latest.emotion) if name else KINDS[latest.emotion].toward
     now = f"{verb} {_target(latest, name)}"
     if node.before and asked.past:
         then = f"{KINDS[node.before.emotion].toward} {_target(node.before, name)}"
@@ -77,4 +77,4 @@ def _told(node: Node, asked: FeelingQuestion, name: str | None) -> str:
 
 
 def _target(feeling: StoredFeeling, name: str | None) -> str:
-    return wording.owned(feeling.target or "", "their" if name else "your")
+    return descriptions.owned(feeling.target or "", "their" if name else "your")

@@ -8,10 +8,10 @@ from earmark.language.dates import find_dates
 from earmark.language.dates.expressions import guess_tense
 from earmark.memory.answering.rewording import reword
 from earmark.memory.query import Hit, Query
-from earmark.memory.right import phrases, wording
+from earmark.memory.right import descriptions, phrases
+from earmark.memory.right.descriptions import Named
 from earmark.memory.right.emotions import KINDS
 from earmark.memory.right.nodes import content
-from earmark.memory.right.wording import Named
 from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.feelings import StoredFeeling
 from earmark.memory.store.turns import StoredTurn
@@ -71,7 +71,9 @@ def greet(
     if past:
         parts += _follow_up(past, query, syntax)
     elif mood:
-        parts.append(f"Last time you felt {wording.mood(mood, 'your')}. How are you doing now?")
+        parts.append(
+            f"Last time you felt {descriptions.mood(mood, 'your')}. How are you doing now?"
+        )
     return " ".join(filter(None, parts))
 
 
@@ -83,7 +85,7 @@ def _follow_up(event: Event, query: Query, syntax: Syntax) -> list[str]:
         return [said, _felt(event, query), "How did it go?"]
     whose = "your" if own else f"{event.memory.speaker}'s"
     when = _when(event.day, query.at.date())
-    return [f"How did {wording.owned(occasion, whose)} go {when}?", _felt(event, query)]
+    return [f"How did {descriptions.owned(occasion, whose)} go {when}?", _felt(event, query)]
 
 
 def _occasion(words: list[Word]) -> str | None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.graph.naming import entity_name
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.right.descriptions import Named
 from earmark.memory.right.graph import PersonaGraph
 from earmark.memory.right.nodes import Node
-from earmark.memory.right.wording import Named
 from earmark.memory.store.users import Profile
 
 _ARTICLES = ("the", "my", "our")

@@ -6,15 +6,15 @@ from datetime import timedelta
 from heapq import nlargest
 
 from earmark.language.questions import Question
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.search.routing import Route
 from earmark.memory.query import Hit, Query
-from earmark.memory.right import questions, wording
+from earmark.memory.right import descriptions, questions
+from earmark.memory.right.descriptions import Named
 from earmark.memory.right.graph import EMOTION, ENTITY, TURN, WORD, PersonaGraph, PersonaGraphs
 from earmark.memory.right.naming import named
 from earmark.memory.right.nodes import Node, Subject, content
 from earmark.memory.right.questions import FeelingQuestion
-from earmark.memory.right.wording import Named
 from earmark.memory.store import turns
 from earmark.memory.store.database import Database
 from earmark.memory.store.tables import core
@@ -111,14 +111,14 @@ class PersonaSearch:
         if query.heard:
             unread = dict.fromkeys(["emotion", "word_emotion", "voice_emotion"])
             heard = query.heard if query.profile.emotion else query.heard.model_copy(update=unread)
-            return wording.how_it_sounds(heard, name)
+            return descriptions.how_it_sounds(heard, name)
         if query.session is None or not query.profile.emotion:
             return None
         theirs = (core.turns.c.speaker == query.speaker) & (core.turns.c.at <= query.at)
         with self.db.read() as conn:
             last = turns.latest(conn, query.profile.user, query.session, 1, theirs)
         if last and query.at - last[0].at <= _STILL_SOUNDS:
-            return wording.how_it_sounds(last[0].heard, name, "now, from their last turn")
+            return descriptions.how_it_sounds(last[0].heard, name, "now, from their last turn")
         return None
 
 

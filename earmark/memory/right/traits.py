@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from earmark.errors import Unavailable
 from earmark.memory.background.steps import Commit
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.right import language_model
 from earmark.memory.right.emotions import KINDS
 from earmark.memory.right.nodes import Same, about, under_one_name

@@ -2,7 +2,7 @@
 
 from earmark.memory.consent import Consent
 from earmark.memory.erasure.steps import EMOTION_COLUMNS
-from earmark.memory.right.wording import without_feelings
+from earmark.memory.right.descriptions import without_feelings
 from earmark.memory.store import speakers
 from earmark.memory.transfer.document import Row
 

@@ -17,9 +17,9 @@ from earmark.memory.store.tables.working import context_revisions
 from earmark.memory.types import Page
 from earmark.memory.working import replies
 from earmark.memory.working.document import Author, Document
+from earmark.memory.working.edited_context import EditedContext
 from earmark.memory.working.replies import ReplyRecord
 from earmark.memory.working.revisions import Revisions
-from earmark.memory.working.service import EditedContext
 
 Result = TypeVar("Result")
 

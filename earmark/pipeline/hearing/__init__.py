@@ -1,1 +1,1 @@
-"""Who spoke, how, and what else was audible. `earmark.pipeline.ears` says what is asked of it."""
+"""Who spoke, how, and what else was audible. `interface` says what is asked of it."""

@@ -14,10 +14,10 @@ from earmark.models.audio import RATE, Audio
 from earmark.models.hearing.sounds import BLOCK
 from earmark.models.hearing.speakers import voice_in
 from earmark.models.vad import Vad
+from earmark.pipeline.audio_buffer import AudioBuffer
 from earmark.pipeline.decoding import decode
-from earmark.pipeline.hearing.analysis import speech_in
+from earmark.pipeline.hearing.acoustics import speech_in
 from earmark.pipeline.hearing.models import HearingModels
-from earmark.pipeline.tape import Tape
 
 _MOST_FILES = 20
 _LONGEST = 60 * RATE
@@ -49,8 +49,8 @@ class Teacher:
         return self.sounds.add(user, label, self.models.sounds.name, vectors)
 
     def _speech(self, audio: Audio) -> Audio:
-        tape = Tape(self.vad.stream())
-        return speech_in(tape.clip(0, len(tape.append(audio))))
+        buffer = AudioBuffer(self.vad.stream())
+        return speech_in(buffer.clip(0, len(buffer.append(audio))))
 
     def _background(self, audio: Audio, number: int) -> Floats:
         starts = range(0, max(len(audio) - BLOCK, 0) + 1, RATE)

@@ -9,7 +9,7 @@ from earmark.errors import EarmarkError, Unavailable
 from earmark.memory.conversations import Conversations, Said, new_id
 from earmark.memory.types import MAX_TEXT, NewTurn
 from earmark.memory.working.document import call_block
-from earmark.memory.working.service import Given, WorkingContext
+from earmark.memory.working.edited_context import Given, WorkingContext
 from earmark.models.chat import Speech, ToolCall
 from earmark.models.voice import Voice
 from earmark.pipeline import events

@@ -3,8 +3,8 @@
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 
+from earmark.memory.working.edited_context import Given
 from earmark.memory.working.messages import BUILT_IN, Prompt, Recollection
-from earmark.memory.working.service import Given
 from earmark.pipeline.reply.writers import ReplyPart, ReplyRequest
 
 _SAY_AGAIN = {

@@ -12,9 +12,9 @@ from earmark.memory.answering.responder import Responder
 from earmark.memory.briefing import Opening
 from earmark.memory.prompts import prompt
 from earmark.memory.recall import Recalled
+from earmark.memory.working.edited_context import Given, WorkingContext
 from earmark.memory.working.messages import BUILT_IN, Preamble, Prompt, Recollection, compose
 from earmark.memory.working.replies import recollection
-from earmark.memory.working.service import Given, WorkingContext
 from earmark.models.audio import RATE, Audio
 from earmark.models.chat import ChatModel, ChatRequest, Speech, ToolCall
 from earmark.pipeline.formats import as_wav

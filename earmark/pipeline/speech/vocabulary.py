@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from earmark.language.phonetics import outline, sounds, unlikeness
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.search.words import content_words
 from earmark.memory.store.users import Profile
 from earmark.pipeline.speech.transcript import Hints

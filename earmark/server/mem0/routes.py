@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request
 from earmark.errors import Conflict, InvalidInput, NotFound
 from earmark.memory import lookup
 from earmark.memory.assemble import MemoryCore
-from earmark.memory.left.facts.service import Correction
+from earmark.memory.left.facts.editing import Correction
 from earmark.memory.requests import RecallRequest, checked
 from earmark.memory.store import speakers
 from earmark.memory.types import MAX_K, MAX_PAGE, ExactName, Memory, Name

@@ -7,7 +7,7 @@ from itertools import groupby
 from earmark.memory.conversations import Conversations, Said
 from earmark.memory.resent import Earlier, RecentTurns
 from earmark.memory.types import MAX_TURNS, NewTurn, Turn
-from earmark.memory.working.service import WorkingContext
+from earmark.memory.working.edited_context import WorkingContext
 
 
 class Replay:

@@ -51,8 +51,8 @@ async def user_socket(socket: WebSocket, user: User, pipeline: Audio) -> None:
     if socket.query_params.get("events", "").partition("?")[0] == "earmark":
         asked["earmark"] = {"events": True}
     session = _session(socket, pipeline, {**asked, **(grant.session if grant else {})})
-    metrics = pipeline.senses.metrics
-    if pipeline.senses.scheduler.overloaded:
+    metrics = pipeline.perception.metrics
+    if pipeline.perception.scheduler.overloaded:
         metrics.shed.labels("sockets").inc()
         await socket.send_denial_response(error_response(503, _OVERLOADED))
         return

@@ -11,9 +11,9 @@ from earmark.errors import InvalidInput
 from earmark.memory.requests import checked
 from earmark.memory.types import Name
 from earmark.models.chat import Tool
+from earmark.pipeline.audio_buffer import MAX_PRE_ROLL_MS
 from earmark.pipeline.formats import AudioFormat, Encoding
 from earmark.pipeline.options import Options, ReplyOptions
-from earmark.pipeline.tape import MAX_PRE_ROLL_MS
 from earmark.pipeline.turn_machine import TurnRules
 from earmark.server.limits import MAX_INSTRUCTIONS
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
 
+from earmark.memory.left.facts.editing import Correction, Which
 from earmark.memory.left.facts.history import Version
-from earmark.memory.left.facts.service import Correction, Which
 from earmark.memory.types import Memory, Name, Page
 from earmark.results import Erasure, Reread
 from earmark.server.dependencies import Core, Cursor, Limit, User

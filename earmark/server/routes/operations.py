@@ -23,11 +23,11 @@ async def health(memory: Core) -> Health | Response:
 @router.get("/metrics", response_class=PlainTextResponse)
 async def metrics(pipeline: Audio, memory: Core) -> Response:
     """In Prometheus's text format."""
-    senses = pipeline.senses
+    perception = pipeline.perception
     pending, _ = await memory.health.backlog()
-    for queue, depth in {**senses.scheduler.depths, "background": pending}.items():
-        senses.metrics.queues.labels(queue).set(depth)
-    return Response(generate_latest(senses.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+    for queue, depth in {**perception.scheduler.depths, "background": pending}.items():
+        perception.metrics.queues.labels(queue).set(depth)
+    return Response(generate_latest(perception.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
 @router.post("/v1/reindex", status_code=204)

@@ -14,12 +14,12 @@ from earmark.errors import Unavailable
 from earmark.memory.background.steps import Commit
 from earmark.memory.left.graph import links, naming
 from earmark.memory.left.graph.cache import UserGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.graph.groups import Group, largest_group
 from earmark.memory.left.graph.judge import Proposal, SchemaVerdict, judge_locally, judge_with
 from earmark.memory.left.graph.matching import match
 from earmark.memory.left.graph.network import MemoryKey
 from earmark.memory.left.graph.presets import PRESETS
-from earmark.memory.left.graph.service import EntityGraph
 from earmark.memory.query import Hit, Query
 from earmark.memory.store import changes, facts, sessions, turns, users
 from earmark.memory.store.tables.graph import activations

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from earmark.memory.left.graph import naming, roles
 from earmark.memory.left.graph.cache import UserGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.graph.links import EMERGED, PRESET
-from earmark.memory.left.graph.service import EntityGraph
 from earmark.memory.store import speakers
 from earmark.memory.store.paging import page_of_keys
 from earmark.memory.types import Page

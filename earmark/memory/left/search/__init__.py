@@ -1,1 +1,4 @@
-"""From a query to the best k memories: `cue`, `pool`, `scoring`, `offers`, `duplicates`."""
+"""From a query to the best k memories.
+
+In order: `parsed_query`, `pool`, `scoring`, `candidates`, `duplicates`.
+"""

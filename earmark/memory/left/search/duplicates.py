@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from earmark.memory.left.search.candidates import Candidate
 from earmark.memory.left.search.languages import language
-from earmark.memory.left.search.offers import Offer
 from earmark.memory.left.search.words import content_words, normalized, sentences
 from earmark.memory.query import Query
 from earmark.memory.store.turns import StoredTurn
@@ -20,19 +20,21 @@ class _Gist:
     tells: bool
 
 
-def distinct(offers: Iterable[Offer], query: Query, *, keep_echoes: bool) -> list[Offer]:
+def distinct(
+    candidates: Iterable[Candidate], query: Query, *, keep_echoes: bool
+) -> list[Candidate]:
     code = query.profile.language
     asked = _gist(query.text, code)
-    kept: list[tuple[Offer, _Gist]] = []
-    for offer in offers:
-        gist = _gist(offer.source.text, code)
+    kept: list[tuple[Candidate, _Gist]] = []
+    for candidate in candidates:
+        gist = _gist(candidate.source.text, code)
         if not gist.tells and gist.stems == asked.stems:
             continue
-        if not any(_repeats(offer, gist, *other, keep_echoes) for other in kept):
-            kept.append((offer, gist))
+        if not any(_repeats(candidate, gist, *other, keep_echoes) for other in kept):
+            kept.append((candidate, gist))
             if len(kept) == query.k:
                 break
-    return [offer for offer, _ in kept]
+    return [candidate for candidate, _ in kept]
 
 
 def _gist(text: str, code: str) -> _Gist:
@@ -42,12 +44,14 @@ def _gist(text: str, code: str) -> _Gist:
     return _Gist(stems, bool(language(code).negation.search(text)), tells)
 
 
-def _repeats(offer: Offer, gist: _Gist, kept: Offer, said: _Gist, keep_echoes: bool) -> bool:
-    if offer.turn == kept.turn:
+def _repeats(
+    candidate: Candidate, gist: _Gist, kept: Candidate, said: _Gist, keep_echoes: bool
+) -> bool:
+    if candidate.turn == kept.turn:
         return True
     if not said.tells and gist.tells:
         return False
-    if isinstance(offer.source, StoredTurn) and offer.source.role == "assistant":
+    if isinstance(candidate.source, StoredTurn) and candidate.source.role == "assistant":
         echoes = len(gist.stems & said.stems) >= _ECHO * len(gist.stems)
         if echoes and (not keep_echoes or gist.stems == said.stems):
             return True
@@ -55,14 +59,14 @@ def _repeats(offer: Offer, gist: _Gist, kept: Offer, said: _Gist, keep_echoes: b
         gist.stems <= said.stems
         and 2 * len(gist.stems) > len(said.stems)
         and gist.negated == said.negated
-        and offer.outdated == kept.outdated
-        and offer.source.speaker == kept.source.speaker
+        and candidate.outdated == kept.outdated
+        and candidate.source.speaker == kept.source.speaker
         # "I went running today", said on two days, is two runs.
-        and _event_day(offer) in (None, _event_day(kept))
+        and _event_day(candidate) in (None, _event_day(kept))
     )
 
 
-def _event_day(offer: Offer) -> int | None:
-    if isinstance(offer.source, StoredTurn):
-        return offer.scored.entry.event_day if offer.scored else None
-    return offer.source.event_date.toordinal() if offer.source.event_date else None
+def _event_day(candidate: Candidate) -> int | None:
+    if isinstance(candidate.source, StoredTurn):
+        return candidate.scored.entry.event_day if candidate.scored else None
+    return candidate.source.event_date.toordinal() if candidate.source.event_date else None

@@ -8,7 +8,7 @@ import numpy as np
 from earmark.language import dates
 from earmark.memory.left.search.features import ASKED, LEADS, features, term
 from earmark.memory.left.search.routing import Links
-from earmark.memory.left.search.words import Word, content_words, normalized, sentences
+from earmark.memory.left.search.words import ContentWord, content_words, normalized, sentences
 from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.index.entry import (
     Embedded,
@@ -72,7 +72,7 @@ def entry(
     )
 
 
-def _traits(text: str, words: list[Word], event: date | None, profile: Profile) -> Trait:
+def _traits(text: str, words: list[ContentWord], event: date | None, profile: Profile) -> Trait:
     traits = Trait(0)
     for _, _, asked in sentences(text, profile.language):
         traits |= Trait.ASKS if asked else Trait.TELLS

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.memory.left.search.words import Word
+from earmark.memory.left.search.words import ContentWord
 from earmark.models.arrays import Floats, unit
 from earmark.models.embedder import MAX_TOKENS, Embedder
 
@@ -21,7 +21,7 @@ class Features:
     """A unit vector for each word."""
 
 
-def features(embedder: Embedder, text: str, words: Sequence[Word]) -> Features:
+def features(embedder: Embedder, text: str, words: Sequence[ContentWord]) -> Features:
     """A text longer than the embedder's window is read window by window."""
     windows, spans, offset = [], [], 0
     while True:

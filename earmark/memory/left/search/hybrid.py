@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
-from earmark.memory.left.search import cue as cues
-from earmark.memory.left.search import heat, scoring
-from earmark.memory.left.search.cue import Cue
+from earmark.memory.left.search import heat, parsed_query, scoring
+from earmark.memory.left.search.candidates import Candidate, candidates
 from earmark.memory.left.search.duplicates import distinct
 from earmark.memory.left.search.follower import Follower
-from earmark.memory.left.search.offers import Offer, offers
+from earmark.memory.left.search.parsed_query import ParsedQuery
 from earmark.memory.left.search.pool import Pool, gather, narrowed, plan
 from earmark.memory.left.search.routing import Graph, Links
 from earmark.memory.left.search.scoring import Scored
@@ -48,19 +47,21 @@ class HybridSearch:
         with timings.stage("route"):
             route = self.graph.route(query)
         with timings.stage("embed"):
-            cue = cues.read(query, route, self.embedder)
-        pool = self._pool(query, cue, timings)
+            parsed = parsed_query.read(query, route, self.embedder)
+        pool = self._pool(query, parsed, timings)
         passing = None
         if query.filters:
             with timings.stage("filter"):
                 with self.db.read() as conn:
                     passing = filters.keys(conn, query.filters, query.profile)
                 with self.index.reading() as (catalog, _):
-                    pool = narrowed(pool, catalog, cue, passing)
+                    pool = narrowed(pool, catalog, parsed, passing)
         with timings.stage("rank"):
-            ranked = scoring.rank(cue, pool)
+            ranked = scoring.rank(parsed, pool)
         with timings.stage("select"), self.db.read() as conn:
-            return self._hits(conn, query, cue, pool, _select(conn, query, cue, ranked, passing))
+            return self._hits(
+                conn, query, parsed, pool, _select(conn, query, parsed, ranked, passing)
+            )
 
     def note_recalled(self, query: Query, hits: Sequence[Hit]) -> None:
         scores = [hit.memory.score or 0 for hit in hits]
@@ -101,53 +102,62 @@ class HybridSearch:
             self.mirror.remote.close()
         self.index.close()
 
-    def _pool(self, query: Query, cue: Cue, timings: Timings) -> Pool:
+    def _pool(self, query: Query, parsed: ParsedQuery, timings: Timings) -> Pool:
         """Starts again if a rebuild empties the index meanwhile."""
         while True:
             with timings.stage("catch_up"):
                 seq = self.follower.catch_up(query.profile.user, query.profile.language)
             with timings.stage("search"):
                 with self.index.reading() as (planned_on, _):
-                    cursor = planned_on.cursor(cue.owner)
+                    cursor = planned_on.cursor(parsed.owner)
                     if (cursor.seq if cursor else 0) < seq:
                         continue
-                    lookups, rarity = plan(planned_on, cue, query.k)
+                    lookups, rarity = plan(planned_on, parsed, query.k)
                 # Outside the index's lock, which all users share.
-                answers = self.mirror.find(cue.owner, lookups) if self.mirror and lookups else None
+                answers = (
+                    self.mirror.find(parsed.owner, lookups) if self.mirror and lookups else None
+                )
                 with self.index.reading() as (catalog, vectors):
                     if catalog is planned_on:
-                        return gather(catalog, cue, answers or vectors.find(lookups), rarity)
+                        return gather(catalog, parsed, answers or vectors.find(lookups), rarity)
 
     def _hits(
-        self, conn: Connection, query: Query, cue: Cue, pool: Pool, chosen: list[Offer]
+        self,
+        conn: Connection,
+        query: Query,
+        parsed: ParsedQuery,
+        pool: Pool,
+        chosen: list[Candidate],
     ) -> list[Hit]:
-        drawn = [offer.source for offer in chosen if isinstance(offer.source, StoredFact)]
-        besides = (other.source for offer in chosen for other in offer.beside)
+        drawn = [
+            candidate.source for candidate in chosen if isinstance(candidate.source, StoredFact)
+        ]
+        besides = (other.source for candidate in chosen for other in candidate.beside)
         passed_over = [source for source in besides if isinstance(source, StoredFact)]
-        said = [offer.turn for offer in chosen if isinstance(offer.source, StoredTurn)]
+        said = [candidate.turn for candidate in chosen if isinstance(candidate.source, StoredTurn)]
         every = drawn + passed_over
         as_facts = facts.memories(conn, every, query.profile.names) if every else {}
         of_turns, of_facts = self.graph.links(
             conn, query.profile.user, said, [f.key for f in drawn]
         )
 
-        def hit(offer: Offer) -> Hit:
-            source, similarity = offer.source, self._similarity(cue, offer)
-            beside = tuple(map(hit, offer.beside))
+        def hit(candidate: Candidate) -> Hit:
+            source, similarity = candidate.source, self._similarity(parsed, candidate)
+            beside = tuple(map(hit, candidate.beside))
             if isinstance(source, StoredFact):
                 memory, attribute = as_facts[source.key], str(source.claim.get("attribute", ""))
             else:
-                memory, attribute = _episode(source, offer, query), ""
+                memory, attribute = _episode(source, candidate, query), ""
             return Hit(
                 memory.model_copy(), source.key, source.speaker, similarity, attribute, beside
             )
 
-        hits = [hit(offer) for offer in chosen]
-        for offer, found in zip(chosen, hits, strict=True):
+        hits = [hit(candidate) for candidate in chosen]
+        for candidate, found in zip(chosen, hits, strict=True):
             memory = found.memory
             links = (of_facts if memory.kind == "fact" else of_turns).get(found.key)
-            memory.score = round(offer.score, 3)
-            memory.route = _route(offer, links, cue, pool)
+            memory.score = round(candidate.score, 3)
+            memory.route = _route(candidate, links, parsed, pool)
             if links:
                 memory.entities = list(links.entities.values())
                 memory.schemas = list(links.schemas.values())
@@ -155,55 +165,63 @@ class HybridSearch:
                 other.memory.entities, other.memory.score = memory.entities, memory.score
         return hits
 
-    def _similarity(self, cue: Cue, offer: Offer) -> float:
-        if offer.scored:
-            return offer.scored.similarity
-        point = fact_point if isinstance(offer.source, StoredFact) else episode_point
+    def _similarity(self, parsed: ParsedQuery, candidate: Candidate) -> float:
+        if candidate.scored:
+            return candidate.scored.similarity
+        point = fact_point if isinstance(candidate.source, StoredFact) else episode_point
         with self.index.reading() as (catalog, _):
-            entries = catalog.entries([point(offer.source.key)])
-        return float(entries[0].meaning() @ cue.vector) if entries else 0.0
+            entries = catalog.entries([point(candidate.source.key)])
+        return float(entries[0].meaning() @ parsed.vector) if entries else 0.0
 
 
 def _select(
-    conn: Connection, query: Query, cue: Cue, ranked: list[Scored], passing: frozenset[int] | None
-) -> list[Offer]:
+    conn: Connection,
+    query: Query,
+    parsed: ParsedQuery,
+    ranked: list[Scored],
+    passing: frozenset[int] | None,
+) -> list[Candidate]:
     """Looks further down the ranking only when the top of it repeats itself."""
     order = list(dict.fromkeys(item.entry.turn for item in ranked))
-    chosen: list[Offer] = []
+    chosen: list[Candidate] = []
     for depth in (query.k + _SPARE_TURNS, len(order)):
         top = set(order[:depth])
         if top:
-            offered = offers(conn, query, cue, [item for item in ranked if item.entry.turn in top])
-            offered = [offer for offer in offered if passing is None or offer.turn in passing]
-            chosen = distinct(offered, query, keep_echoes=cue.to_assistant)
+            offered = candidates(
+                conn, query, parsed, [item for item in ranked if item.entry.turn in top]
+            )
+            offered = [
+                candidate for candidate in offered if passing is None or candidate.turn in passing
+            ]
+            chosen = distinct(offered, query, keep_echoes=parsed.to_assistant)
         if len(chosen) == query.k or depth >= len(order):
             break
     return chosen
 
 
-def _route(offer: Offer, links: Links | None, cue: Cue, pool: Pool) -> list[str]:
-    if offer.scored is None:
-        return ["predecessor" if offer.outdated else "successor"]
-    entry = offer.scored.entry
+def _route(candidate: Candidate, links: Links | None, parsed: ParsedQuery, pool: Pool) -> list[str]:
+    if candidate.scored is None:
+        return ["predecessor" if candidate.outdated else "successor"]
+    entry = candidate.scored.entry
     tags = {*links.entities, *links.schemas} if links else set()
     days = [date.fromordinal(day) for day in (entry.said_day, entry.event_day) if day]
     ways = {
         **{way: entry.point in points for way, points in pool.found_by.items()},
-        "entity": not tags.isdisjoint(cue.route.entities),
-        "neighbour": not tags.isdisjoint(cue.route.wider),
-        "schema": not tags.isdisjoint(cue.route.schemas),
-        "date": any(day in cue.period for day in days) if cue.period else False,
+        "entity": not tags.isdisjoint(parsed.route.entities),
+        "neighbour": not tags.isdisjoint(parsed.route.wider),
+        "schema": not tags.isdisjoint(parsed.route.schemas),
+        "date": any(day in parsed.period for day in days) if parsed.period else False,
     }
     return [way for way, taken in ways.items() if taken] or ["context"]
 
 
-def _episode(turn: StoredTurn, offer: Offer, query: Query) -> Memory:
-    event_day = offer.scored.entry.event_day if offer.scored else None
+def _episode(turn: StoredTurn, candidate: Candidate, query: Query) -> Memory:
+    event_day = candidate.scored.entry.event_day if candidate.scored else None
     return Memory(
         id=turn.id,
         kind="episode",
         text=turn.text,
-        status="superseded" if offer.outdated else "current",
+        status="superseded" if candidate.outdated else "current",
         speaker=query.profile.names[turn.speaker],
         said_at=turn.at,
         event_date=date.fromordinal(event_day) if event_day else None,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from heapq import nlargest
 from itertools import chain
 
-from earmark.memory.left.search.cue import Cue
+from earmark.memory.left.search.parsed_query import ParsedQuery
 from earmark.memory.store.index.catalog import Catalog, Frequencies
 from earmark.memory.store.index.entry import Entry, episode_point
 from earmark.memory.store.index.vectors import Lookup, Scope
@@ -29,28 +29,30 @@ class Pool:
     previous: dict[int, int]
     """The turn before a turn in its conversation."""
     rarity: dict[int, float]
-    """For each term of the cue."""
+    """For each term of the query."""
     found_by: dict[str, set[int]]
     """The points that each search gave. The other entries are their context."""
 
 
-def plan(catalog: Catalog, cue: Cue, k: int) -> tuple[list[Lookup], dict[int, float]]:
-    """Lookups by meaning and by words in turn, and the rarity of each term of the cue."""
-    terms = [*cue.terms, *cue.alias_terms, *cue.name_terms]
-    frequencies = catalog.frequencies(cue.owner, terms)
+def plan(catalog: Catalog, parsed: ParsedQuery, k: int) -> tuple[list[Lookup], dict[int, float]]:
+    """Lookups by meaning and by words in turn, and the rarity of each term of the query."""
+    terms = [*parsed.terms, *parsed.alias_terms, *parsed.name_terms]
+    frequencies = catalog.frequencies(parsed.owner, terms)
     rarity = {term: _rarity(frequencies, term) for term in terms}
     sought = {term: rarity[term] for term in terms if term in frequencies.holding}
     lookups = []
-    for scope, by_meaning, by_words in _searches(cue, k) if frequencies.entries else ():
-        lookups += [Lookup(scope, cue.vector, by_meaning), Lookup(scope, sought, by_words)]
+    for scope, by_meaning, by_words in _searches(parsed, k) if frequencies.entries else ():
+        lookups += [Lookup(scope, parsed.vector, by_meaning), Lookup(scope, sought, by_words)]
     return lookups, rarity
 
 
-def gather(catalog: Catalog, cue: Cue, answers: list[list[int]], rarity: dict[int, float]) -> Pool:
+def gather(
+    catalog: Catalog, parsed: ParsedQuery, answers: list[list[int]], rarity: dict[int, float]
+) -> Pool:
     """What the planned lookups found, with its context."""
     found_by = {"meaning": set(chain(*answers[::2])), "words": set(chain(*answers[1::2]))}
     points = found_by["meaning"] | found_by["words"]
-    found = [entry for entry in catalog.entries(points) if entry.owner == cue.owner]
+    found = [entry for entry in catalog.entries(points) if entry.owner == parsed.owner]
     previous: dict[int, int] = {}
     context: set[int] = set()
     for turn, beside in catalog.neighbours({entry.turn for entry in found}, REACH).items():
@@ -60,30 +62,30 @@ def gather(catalog: Catalog, cue: Cue, answers: list[list[int]], rarity: dict[in
     return Pool(found + catalog.entries(context - points), previous, rarity, found_by)
 
 
-def narrowed(pool: Pool, catalog: Catalog, cue: Cue, turns: frozenset[int]) -> Pool:
+def narrowed(pool: Pool, catalog: Catalog, parsed: ParsedQuery, turns: frozenset[int]) -> Pool:
     """Only these turns. They are ranked afresh, since the lookups may have found none of them."""
     kept = {entry.point: entry for entry in pool.entries if entry.turn in turns}
     others = catalog.entries({episode_point(turn) for turn in turns} - kept.keys())
-    nearest = nlargest(_FILTERED, others, key=lambda entry: float(entry.meaning() @ cue.vector))
+    nearest = nlargest(_FILTERED, others, key=lambda entry: float(entry.meaning() @ parsed.vector))
     previous = {turn: before for turn, before in pool.previous.items() if {turn, before} <= turns}
     return Pool([*kept.values(), *nearest], previous, pool.rarity, pool.found_by)
 
 
-def _searches(cue: Cue, k: int) -> list[tuple[Scope, int, int]]:
+def _searches(parsed: ParsedQuery, k: int) -> list[tuple[Scope, int, int]]:
     """Questions and the assistant's replies are searched apart from what people stated, so that
     no number of them can crowd it out. The first search spans the whole store whatever the route.
     """
-    others = max(_BY_MEANING if cue.to_assistant else _NOT_TOLD, k)
+    others = max(_BY_MEANING if parsed.to_assistant else _NOT_TOLD, k)
     searches = [
-        (Scope(cue.owner, told=True), max(_BY_MEANING, 2 * k), max(_BY_WORDS, k)),
-        (Scope(cue.owner, told=False), others, others),
+        (Scope(parsed.owner, told=True), max(_BY_MEANING, 2 * k), max(_BY_WORDS, k)),
+        (Scope(parsed.owner, told=False), others, others),
     ]
-    route = cue.route
+    route = parsed.route
     if tags := {*route.entities, *route.wider, *route.schemas}:
-        searches.append((Scope(cue.owner, tags=tags), _NARROWED, _NARROWED))
-    if cue.period:
-        days = cue.period.first.toordinal(), cue.period.last.toordinal() + TOLD_WITHIN_DAYS
-        searches.append((Scope(cue.owner, days=days), max(_NARROWED, k), _NARROWED))
+        searches.append((Scope(parsed.owner, tags=tags), _NARROWED, _NARROWED))
+    if parsed.period:
+        days = parsed.period.first.toordinal(), parsed.period.last.toordinal() + TOLD_WITHIN_DAYS
+        searches.append((Scope(parsed.owner, days=days), max(_NARROWED, k), _NARROWED))
     return searches
 
 

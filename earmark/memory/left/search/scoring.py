@@ -1,4 +1,4 @@
-"""Scores a pool of memories against a cue.
+"""Scores a pool of memories against a query.
 
 Every signal lies between about 0 and 1 whatever the size of the store, so five memories are
 ranked like a hundred thousand.
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.memory.left.search.cue import Cue
 from earmark.memory.left.search.neighbours import Neighbours
+from earmark.memory.left.search.parsed_query import ParsedQuery
 from earmark.memory.left.search.pool import TOLD_WITHIN_DAYS, Pool
 from earmark.memory.left.search.table import Array, Table
 from earmark.memory.store.index.entry import Entry, Trait
@@ -48,43 +48,43 @@ class Scored(NamedTuple):
     similarity: float
 
 
-def rank(cue: Cue, pool: Pool) -> list[Scored]:
+def rank(parsed: ParsedQuery, pool: Pool) -> list[Scored]:
     """Best first."""
     if not pool.entries:
         return []
     table = Table(pool)
-    found = signals(cue, pool, table)
+    found = signals(parsed, pool, table)
     scores = found["told"] * sum(weight * found[name] for name, weight in WEIGHTS.items())
-    if cue.introducing:
-        says_more = table.best(~np.isin(table.terms, cue.introducing))
+    if parsed.introducing:
+        says_more = table.best(~np.isin(table.terms, parsed.introducing))
         scores = scores * np.where(says_more, 1, _INTRODUCTION)
-    if cue.order:
-        scores = _in_time_order(cue, table, scores)
+    if parsed.order:
+        scores = _in_time_order(parsed, table, scores)
     scored = list(map(Scored, pool.entries, scores.tolist(), found["meaning"].tolist()))
     return [scored[row] for row in np.argsort(-scores, kind="stable").tolist()]
 
 
-def signals(cue: Cue, pool: Pool, table: Table) -> dict[str, Array]:
+def signals(parsed: ParsedQuery, pool: Pool, table: Table) -> dict[str, Array]:
     assistant = table.has(Trait.ASSISTANT)
-    heard = ~assistant | cue.to_assistant | np.isin(table.speaker, cue.speakers)
+    heard = ~assistant | parsed.to_assistant | np.isin(table.speaker, parsed.speakers)
     told = table.has(Trait.TELLS) & heard
     around = Neighbours(pool, table, heard)
-    rarity = np.array([pool.rarity[term] for term in cue.terms])
+    rarity = np.array([pool.rarity[term] for term in parsed.terms])
     share = rarity / rarity.sum()
-    meaning = table.vectors @ cue.vector
+    meaning = table.vectors @ parsed.vector
 
-    # From here on, a row for each word of the cue: how close each memory's closest word comes.
-    same = np.equal.outer(cue.terms, table.terms)
-    linked = np.array([table.linked_to(entities) for entities in cue.entities])
+    # From here on, a row for each word of the query: how close each memory's closest word comes.
+    same = np.equal.outer(parsed.terms, table.terms)
+    linked = np.array([table.linked_to(entities) for entities in parsed.entities])
     exact = (table.best(same) | linked).astype(np.float32)
-    close = np.maximum(table.word_similarity(cue.states), _SAME_WORD * same)
+    close = np.maximum(table.word_similarity(parsed.states), _SAME_WORD * same)
     asked = table.best(close * table.asked)
     stated = np.maximum(table.best(close * ~table.asked), _SAME_WORD * linked)
     anywhere = np.maximum(asked, stated)
     own = np.maximum(stated, around.from_question(asked))
     in_context = np.maximum(own, around.from_nearby(anywhere))
-    period = _in_period(cue, table)
-    best = np.max(own * told * (period if cue.period else 1), axis=1, keepdims=True) + _NO_MATCH
+    period = _in_period(parsed, table)
+    best = np.max(own * told * (period if parsed.period else 1), axis=1, keepdims=True) + _NO_MATCH
     reach = np.maximum(1 - _NO_MATCH / best, own)
     return {
         "meaning": meaning,
@@ -93,29 +93,29 @@ def signals(cue: Cue, pool: Pool, table: Table) -> dict[str, Array]:
         "exact": share @ np.maximum(exact, around.from_nearby(exact)),
         "answers": around.from_question(meaning),
         "conversation": around.best_of_conversation(share @ anywhere + meaning) / 2,
-        "speaker": _about(cue, table),
+        "speaker": _about(parsed, table),
         "period": period,
-        "kind": table.has(cue.wants),
-        "routed": table.linked_to(cue.route.entities),
+        "kind": table.has(parsed.wants),
+        "routed": table.linked_to(parsed.route.entities),
         "told": np.where(told, 1, _NOT_TOLD),
     }
 
 
-def _about(cue: Cue, table: Table) -> Array:
-    """Whether it was said by, or about, someone whom the cue is about."""
-    spoken_of = table.best(np.isin(table.terms, cue.name_terms) & table.leads & ~table.asked)
-    said_by = np.isin(table.speaker, cue.speakers[:1]) + 0.0
-    said_by = (said_by + np.isin(table.speaker, cue.speakers)) / 2
-    if cue.to_assistant:
+def _about(parsed: ParsedQuery, table: Table) -> Array:
+    """Whether it was said by, or about, someone whom the query is about."""
+    spoken_of = table.best(np.isin(table.terms, parsed.name_terms) & table.leads & ~table.asked)
+    said_by = np.isin(table.speaker, parsed.speakers[:1]) + 0.0
+    said_by = (said_by + np.isin(table.speaker, parsed.speakers)) / 2
+    if parsed.to_assistant:
         said_by = table.has(Trait.ASSISTANT)
     about: Array = np.maximum(said_by, _SPOKEN_OF * spoken_of)
     return about
 
 
-def _in_period(cue: Cue, table: Table) -> Array:
-    if cue.period is None:
+def _in_period(parsed: ParsedQuery, table: Table) -> Array:
+    if parsed.period is None:
         return np.zeros(len(table.said_day))
-    first, last = cue.period.first.toordinal(), cue.period.last.toordinal()
+    first, last = parsed.period.first.toordinal(), parsed.period.last.toordinal()
     early = np.maximum(first - table.said_day, 0) / _PLANNED_WITHIN_DAYS
     late = np.maximum(table.said_day - last, 0) / TOLD_WITHIN_DAYS
     happened = (table.event_day >= first) & (table.event_day <= last)
@@ -123,10 +123,10 @@ def _in_period(cue: Cue, table: Table) -> Array:
     return closeness
 
 
-def _in_time_order(cue: Cue, table: Table, scores: Array) -> Array:
+def _in_time_order(parsed: ParsedQuery, table: Table, scores: Array) -> Array:
     """Deals the top scores out again, the highest to the latest day or to the first."""
     rivals = np.flatnonzero(scores > scores.max() - _ORDERED_WITHIN)
     days = np.where(table.event_day > 0, table.event_day, table.said_day)[rivals]
     dealt = scores.copy()
-    dealt[rivals[np.lexsort((scores[rivals], cue.order * days))]] = np.sort(scores[rivals])
+    dealt[rivals[np.lexsort((scores[rivals], parsed.order * days))]] = np.sort(scores[rivals])
     return dealt

@@ -20,7 +20,7 @@ _GOES_ON = re.compile(r"['’]s\b| \w")
 _MID_SENTENCE = re.compile(r"\w [\"“']?$")
 
 
-class Word(NamedTuple):
+class ContentWord(NamedTuple):
     stem: str
     start: int
     end: int
@@ -35,7 +35,7 @@ def normalized(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
-def content_words(text: str, code: str) -> list[Word]:
+def content_words(text: str, code: str) -> list[ContentWord]:
     """Without spaces to go by, each character and each pair of characters counts as a word."""
     function_words = language(code).function_words
     stem = _stemmer(code)
@@ -46,14 +46,14 @@ def content_words(text: str, code: str) -> list[Word]:
             if run[1]:
                 spans = ((at, at + n) for n in (1, 2) for at in range(start, end - n + 1))
                 words += [
-                    Word(text[a:b], a, b, asked, True, False)
+                    ContentWord(text[a:b], a, b, asked, True, False)
                     for a, b in spans
                     if not function_words.issuperset(text[a:b])
                 ]
             elif (lower := run[0].lower()) not in function_words:
                 proper = run[0].istitle() and bool(_MID_SENTENCE.search(text, start - 3, start))
                 leads = bool(_GOES_ON.match(text, end))
-                words.append(Word(stem(lower), start, end, asked, leads, proper))
+                words.append(ContentWord(stem(lower), start, end, asked, leads, proper))
     return words
 
 

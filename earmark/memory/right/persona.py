@@ -4,10 +4,10 @@ import asyncio
 from dataclasses import dataclass
 
 from earmark.errors import NotFound
-from earmark.memory.left.graph.service import EntityGraph
+from earmark.memory.left.graph.entity_graph import EntityGraph
+from earmark.memory.right.descriptions import Named
 from earmark.memory.right.graph import PersonaGraphs
 from earmark.memory.right.naming import named
-from earmark.memory.right.wording import Named
 from earmark.memory.store import feelings, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.paging import page_of_keys

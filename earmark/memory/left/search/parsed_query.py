@@ -8,7 +8,7 @@ from earmark.language.dates import Period
 from earmark.memory.left.search.features import features, term
 from earmark.memory.left.search.languages import language
 from earmark.memory.left.search.routing import Route
-from earmark.memory.left.search.words import Word, content_words, normalized
+from earmark.memory.left.search.words import ContentWord, content_words, normalized
 from earmark.memory.query import Query
 from earmark.memory.store import speakers
 from earmark.memory.store.index.entry import Trait, digest
@@ -22,7 +22,7 @@ _NAMING = "call name"
 
 
 @dataclass(frozen=True)
-class Cue:
+class ParsedQuery:
     owner: int
     vector: Floats
     terms: list[int]
@@ -47,7 +47,7 @@ class Cue:
     route: Route
 
 
-def read(query: Query, route: Route, embedder: Embedder) -> Cue:
+def read(query: Query, route: Route, embedder: Embedder) -> ParsedQuery:
     code, today = query.profile.language, query.at.date()
     owner, phrases = digest(query.profile.user), language(code)
     asked = normalized(query.text)[-_MAX_CHARACTERS:]
@@ -73,7 +73,7 @@ def read(query: Query, route: Route, embedder: Embedder) -> Cue:
     introducing = []
     if aliases and phrases.wants_detail.search(asked):
         introducing = [*standing_for, *(word.stem for word in aliases), *_NAMING.split()]
-    return Cue(
+    return ParsedQuery(
         owner=owner,
         vector=found.vector,
         terms=terms or [1],
@@ -124,7 +124,7 @@ def _in_first_person(text: str, mentions: list[re.Match[str]]) -> str:
     return text
 
 
-def _telling_words(text: str, code: str, times: list[tuple[int, int]]) -> list[Word]:
+def _telling_words(text: str, code: str, times: list[tuple[int, int]]) -> list[ContentWord]:
     """Distinct content words, less those that name a time: time is matched by the calendar."""
     words = content_words(text, code)
     timeless = [w for w in words if not any(start <= w.start < end for start, end in times)]

@@ -20,13 +20,13 @@ from earmark.models.hearing.feeling import Feeling, combine
 from earmark.models.hearing.prosody import Prosody
 from earmark.models.hearing.sounds import Sounds, SoundTagger
 from earmark.models.hearing.speakers import voice_in
-from earmark.pipeline.ears import Piece, Reading
-from earmark.pipeline.hearing.analysis import Analyser, Analysis, may_have_ended
+from earmark.pipeline.audio_buffer import Clip
+from earmark.pipeline.hearing.acoustics import Acoustics, AcousticTracker, may_have_ended
 from earmark.pipeline.hearing.identity import Sample, Verdict, identify
+from earmark.pipeline.hearing.interface import Reading, Segment
 from earmark.pipeline.hearing.models import HearingModels
-from earmark.pipeline.hearing.pieces import split_by_voice
+from earmark.pipeline.hearing.segments import split_by_voice
 from earmark.pipeline.hearing.tags import tag_sounds
-from earmark.pipeline.tape import Clip
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class _Wordless:
     """A live turn, worked out as far as its audio allows."""
 
     frames: int
-    analysis: Analysis
+    acoustics: Acoustics
     company: Company
     sample: Sample
     verdict: Verdict
@@ -59,38 +59,38 @@ class _Wordless:
 
 
 @dataclass(frozen=True)
-class Ears:
+class LocalHearing:
     voices: KnownVoices
     sounds: TaughtSounds
     models: HearingModels
     text: TextModels
 
-    def turn(self, profile: Profile, session: str) -> "_TurnEar":
+    def turn(self, profile: Profile, session: str) -> "_TurnHearing":
         conversation = _Conversation(self, profile, session)
-        return _TurnEar(conversation, conversation.analyser())
+        return _TurnHearing(conversation, conversation.tracker())
 
-    def split(self, turns: Sequence[Piece]) -> list[Piece]:
+    def split(self, turns: Sequence[Segment]) -> list[Segment]:
         return split_by_voice(turns, self.models.diarizer)
 
     def keep_recording(
-        self, profile: Profile, session: str, said: Sequence[tuple[Piece, str]]
+        self, profile: Profile, session: str, said: Sequence[tuple[Segment, str]]
     ) -> list[Reading]:
         conversation = _Conversation(self, profile, session)
-        by_voice: dict[int, list[tuple[Analysis, str]]] = {}
+        by_voice: dict[int, list[tuple[Acoustics, str]]] = {}
         turns = []
-        for piece, text in said:
-            analysis = conversation.analyser().analyse(piece.clip, piece.after)
-            turns.append((analysis.before_gain(piece.gain), text))
-            by_voice.setdefault(piece.voice, []).append(turns[-1])
+        for segment, text in said:
+            acoustics = conversation.tracker().analyse(segment.clip, segment.after)
+            turns.append((acoustics.before_gain(segment.gain), text))
+            by_voice.setdefault(segment.voice, []).append(turns[-1])
         # The voice that speaks most is the main one, so it is placed first.
         speakers: dict[int, str] = {}
         for voice in sorted(by_voice, key=lambda v: -sum(len(a.speech) for a, _ in by_voice[v])):
             speakers[voice] = conversation.place(by_voice[voice], speakers.values())
         readings = []
-        for (piece, _), (analysis, text) in zip(said, turns, strict=True):
-            speaker = speakers[piece.voice]
-            others = [other for other, _ in by_voice[piece.voice] if other is not analysis]
-            manner = conversation.manner(analysis, speaker, conversation.company(), others)
+        for (segment, _), (acoustics, text) in zip(said, turns, strict=True):
+            speaker = speakers[segment.voice]
+            others = [other for other, _ in by_voice[segment.voice] if other is not acoustics]
+            manner = conversation.manner(acoustics, speaker, conversation.company(), others)
             heard, lesson = conversation.read(manner, text)
             kept = UNKNOWN if speaker == UNKNOWN else conversation.learn(speaker, lesson)
             readings.append(Reading(kept, heard))
@@ -99,28 +99,28 @@ class Ears:
 
 @dataclass(frozen=True)
 class _Conversation:
-    ears: Ears
+    hearing: LocalHearing
     profile: Profile
     session: str
 
-    def analyser(self) -> Analyser:
-        models = self.ears.models
+    def tracker(self) -> AcousticTracker:
+        models = self.hearing.models
         taggers: list[SoundTagger] = [models.sounds]
         if models.sound_names:
             taggers = [_BackgroundOnly(models.sounds), models.sound_names]
-        return Analyser(models.speakers, taggers)
+        return AcousticTracker(models.speakers, taggers)
 
     def company(self) -> Company:
-        model = self.ears.models.speakers.name
-        return self.ears.voices.of(self.profile.user, self.session, model)
+        model = self.hearing.models.speakers.name
+        return self.hearing.voices.of(self.profile.user, self.session, model)
 
     def name_in(self, text: str) -> str | None:
         possible = self.profile.language == "en" and may_introduce(text)
-        return introduced_name(text, self.ears.text.syntax) if possible else None
+        return introduced_name(text, self.hearing.text.syntax) if possible else None
 
-    def place(self, turns: list[tuple[Analysis, str]], others: Collection[str]) -> str:
+    def place(self, turns: list[tuple[Acoustics, str]], others: Collection[str]) -> str:
         """Decide whose a recording's voice is from all of its turns together, and learn it."""
-        embedder = self.ears.models.speakers
+        embedder = self.hearing.models.speakers
         voice = voice_in(np.concatenate([each.speech for each, _ in turns]), embedder)
         longest = max((each for each, _ in turns), key=lambda each: len(each.speech)).prosody
         noisy = all(each.noisy for each, _ in turns)
@@ -133,28 +133,28 @@ class _Conversation:
 
     def manner(
         self,
-        analysis: Analysis,
+        acoustics: Acoustics,
         speaker: str | None,
         company: Company,
-        others: Sequence[Analysis] = (),
+        others: Sequence[Acoustics] = (),
     ) -> _Manner:
         """`others` are the same voice's other turns in a recording."""
-        models, prosody = self.ears.models, analysis.prosody
+        models, prosody = self.hearing.models, acoustics.prosody
         baseline = company.voices[speaker].baseline if speaker in company.voices else Baseline()
         if not baseline.settled:
             whole = Baseline(tuple(filter(None, (o.prosody.tone for o in others))), baseline.rates)
             baseline = whole if whole.settled else baseline
         feeling = None
         if self.profile.emotion:
-            feeling = models.emotion.read(analysis.speech, prosody, baseline)
-        taught = self.ears.sounds.vectors(self.profile.user, models.sounds.name)
-        return _Manner(prosody, baseline, feeling, tag_sounds(analysis.sounds, taught))
+            feeling = models.emotion.read(acoustics.speech, prosody, baseline)
+        taught = self.hearing.sounds.vectors(self.profile.user, models.sounds.name)
+        return _Manner(prosody, baseline, feeling, tag_sounds(acoustics.sounds, taught))
 
     def read(self, manner: _Manner, text: str) -> tuple[Heard, Lesson]:
         profile, prosody = self.profile, manner.prosody
         rate = speaking_rate(prosody, text, profile.language)
         readable = profile.emotion and profile.language == "en"
-        words = self.ears.text.word_emotion.read(text) if readable else None
+        words = self.hearing.text.word_emotion.read(text) if readable else None
         heard = Heard(
             emotion=_emotion(combine(words, manner.feeling)),
             word_emotion=_emotion(words),
@@ -165,14 +165,14 @@ class _Conversation:
         return heard, Lesson(tone=prosody.tone, rate=rate)
 
     def learn(self, speaker: str | None, lesson: Lesson) -> str:
-        model = self.ears.models.speakers.name
-        return self.ears.voices.learn(self.profile.user, self.session, model, speaker, lesson)
+        model = self.hearing.models.speakers.name
+        return self.hearing.voices.learn(self.profile.user, self.session, model, speaker, lesson)
 
 
 @dataclass
-class _TurnEar:
+class _TurnHearing:
     conversation: _Conversation
-    analyser: Analyser
+    tracker: AcousticTracker
     _ready: _Wordless | None = None
 
     def advance(self, clip: Clip) -> None:
@@ -180,7 +180,7 @@ class _TurnEar:
             # The transcript is not ready yet, so there is time for all that does not need it.
             self._wordless(clip)
         else:
-            self.analyser.advance(clip)
+            self.tracker.advance(clip)
 
     def read(self, clip: Clip, text: str) -> Reading:
         conversation, ready = self.conversation, self._wordless(clip)
@@ -188,7 +188,7 @@ class _TurnEar:
         if not verdict.clear and (name := conversation.name_in(text)):
             verdict = self._identify(replace(ready.sample, name=name), ready.company)
             manner = conversation.manner(
-                ready.analysis, verdict.like or verdict.speaker, ready.company
+                ready.acoustics, verdict.like or verdict.speaker, ready.company
             )
         heard, lesson = conversation.read(manner, text)
         lesson = _voice_lesson(lesson, ready.sample, verdict)
@@ -200,22 +200,22 @@ class _TurnEar:
         if reading.new_voice:
             return self.conversation.learn(None, reading.lesson)
         if reading.speaker != UNKNOWN:
-            voices = self.conversation.ears.voices
+            voices = self.conversation.hearing.voices
             voices.learn_soon(reading.company, reading.speaker, reading.lesson)
         return reading.speaker
 
     def _wordless(self, clip: Clip) -> _Wordless:
         if self._ready is None or self._ready.frames != len(clip.speech):
-            analysis, company = self.analyser.analyse(clip), self.conversation.company()
-            voice, prosody = self.analyser.voice(clip), analysis.prosody
-            sample = Sample(voice, prosody.tone, is_whispered(prosody), noisy=analysis.noisy)
+            acoustics, company = self.tracker.analyse(clip), self.conversation.company()
+            voice, prosody = self.tracker.voice(clip), acoustics.prosody
+            sample = Sample(voice, prosody.tone, is_whispered(prosody), noisy=acoustics.noisy)
             verdict = self._identify(sample, company)
-            manner = self.conversation.manner(analysis, verdict.like or verdict.speaker, company)
-            self._ready = _Wordless(len(clip.speech), analysis, company, sample, verdict, manner)
+            manner = self.conversation.manner(acoustics, verdict.like or verdict.speaker, company)
+            self._ready = _Wordless(len(clip.speech), acoustics, company, sample, verdict, manner)
         return self._ready
 
     def _identify(self, sample: Sample, company: Company) -> Verdict:
-        return identify(sample, company.voices, self.conversation.ears.models.speakers.likeness)
+        return identify(sample, company.voices, self.conversation.hearing.models.speakers.likeness)
 
 
 @dataclass(frozen=True)

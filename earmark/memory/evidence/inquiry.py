@@ -17,9 +17,9 @@ from earmark.memory.evidence.mentions import Mention, Mentions
 from earmark.memory.evidence.operations import Operations
 from earmark.memory.evidence.plan import IN_TIME, OF_AMOUNTS, Plan
 from earmark.memory.evidence.planner import LocalPlanner, Planned
+from earmark.memory.evidence.sentences import Wording
 from earmark.memory.evidence.topics import Fit, Topic, plain_words, read_topic
 from earmark.memory.evidence.vocabulary import EMOTION_WORDS
-from earmark.memory.evidence.wording import Wording
 from earmark.memory.left.graph import roles
 from earmark.memory.query import Hit, Query
 from earmark.memory.store import facts, filters, speakers, turns

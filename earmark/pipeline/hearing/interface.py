@@ -12,7 +12,7 @@ import numpy as np
 from earmark.memory.store.turns import Heard
 from earmark.memory.store.users import Profile
 from earmark.models.audio import Audio
-from earmark.pipeline.tape import Clip
+from earmark.pipeline.audio_buffer import Clip
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Piece:
+class Segment:
     """A part of a recording. Positions count frames."""
 
     start: int
@@ -31,7 +31,7 @@ class Piece:
     after: Audio = field(default_factory=lambda: np.zeros(0, np.float32))
     """Up to two seconds of the room after it."""
     voice: int = 0
-    """Equal for the pieces of one `split` that share a speaker."""
+    """Equal for the segments of one `split` that share a speaker."""
     gain: float = 1
     """The factor by which the audio is louder than it was recorded."""
 
@@ -40,7 +40,7 @@ class Piece:
         return self.start + len(self.clip.speech)
 
 
-class TurnEar(Protocol):
+class TurnHearing(Protocol):
     """Listens to one turn. Its results depend on the clip alone, not on how it was advanced."""
 
     def advance(self, clip: Clip) -> None:
@@ -57,13 +57,13 @@ class TurnEar(Protocol):
 
 
 class Hearing(Protocol):
-    def turn(self, profile: Profile, session: str) -> TurnEar:
-        """An ear for a conversation's next turn. Does not block."""
+    def turn(self, profile: Profile, session: str) -> TurnHearing:
+        """For a conversation's next turn. Does not block."""
 
-    def split(self, turns: Sequence[Piece]) -> list[Piece]:
+    def split(self, turns: Sequence[Segment]) -> list[Segment]:
         """Successive turns of a recording, cut where another person takes over."""
 
     def keep_recording(
-        self, profile: Profile, session: str, said: Sequence[tuple[Piece, str]]
+        self, profile: Profile, session: str, said: Sequence[tuple[Segment, str]]
     ) -> list[Reading]:
-        """Read and learn from the pieces of one `split`, each with its words."""
+        """Read and learn from the segments of one `split`, each with its words."""

@@ -31,7 +31,7 @@ class Clip:
         return Clip(audio, self.speech[start:end], self.before if start == 0 else self.before[:0])
 
 
-class Tape:
+class AudioBuffer:
     """Positions count frames since the stream began, as in the turn machine."""
 
     def __init__(self, vad: VadStream) -> None:

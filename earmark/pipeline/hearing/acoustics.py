@@ -11,7 +11,7 @@ from earmark.models.hearing.prosody import Prosody, ProsodyTracker
 from earmark.models.hearing.sounds import BLOCK, Sounds, SoundTagger
 from earmark.models.hearing.speakers import SpeakerEmbedder, Voice, VoiceTracker
 from earmark.models.vad import FRAME
-from earmark.pipeline.tape import Clip
+from earmark.pipeline.audio_buffer import Clip
 
 _SPEECH = 0.35
 """Lower than what starts a turn, as inside a turn a doubtful frame is most likely speech."""
@@ -30,7 +30,7 @@ def speech_in(clip: Clip) -> Audio:
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Acoustics:
     speech: Audio
     prosody: Prosody
     sounds: list[Sounds]
@@ -40,7 +40,7 @@ class Analysis:
     def noisy(self) -> bool:
         return any(block.background is not None for block in self.sounds)
 
-    def before_gain(self, gain: float) -> "Analysis":
+    def before_gain(self, gain: float) -> "Acoustics":
         """A calm turn is a quiet one, which raising it for the other models would hide."""
         if (tone := self.prosody.tone) is None:
             return self
@@ -48,7 +48,7 @@ class Analysis:
         return replace(self, prosody=replace(self.prosody, tone=recorded))
 
 
-class Analyser:
+class AcousticTracker:
     """Takes ever longer clips of one turn."""
 
     def __init__(self, embedder: SpeakerEmbedder, taggers: list[SoundTagger]) -> None:
@@ -68,13 +68,13 @@ class Analyser:
     def voice(self, clip: Clip) -> Voice | None:
         return self._voice.voice(speech_in(clip))
 
-    def analyse(self, clip: Clip, after: Audio | None = None) -> Analysis:
+    def analyse(self, clip: Clip, after: Audio | None = None) -> Acoustics:
         self._feed(clip)
         audio = np.concatenate([clip.before, clip.audio, *([] if after is None else [after])])
         # The last block overlaps the one before. A whole block just short of it adds nothing.
         ends = [*range(BLOCK, len(audio) - BLOCK // 4, BLOCK), len(audio)]
         sounds = [heard for end in ends for heard in self._hear(audio, end)]
-        return Analysis(speech_in(clip), self._prosody.measure(is_speech(clip)), sounds)
+        return Acoustics(speech_in(clip), self._prosody.measure(is_speech(clip)), sounds)
 
     def _feed(self, clip: Clip) -> None:
         self._prosody.feed(clip.audio[self._fed :])

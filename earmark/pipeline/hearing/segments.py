@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.models.hearing.speakers import Diarizer
-from earmark.pipeline.ears import Piece
-from earmark.pipeline.hearing.analysis import is_speech
-from earmark.pipeline.tape import seconds
+from earmark.pipeline.audio_buffer import seconds
+from earmark.pipeline.hearing.acoustics import is_speech
+from earmark.pipeline.hearing.interface import Segment
 from earmark.pipeline.turn_machine import frames
 
 _PAUSE = frames(96)
@@ -18,7 +18,7 @@ _CUT_WITHIN = frames(200)
 _NOBODY = -1
 
 
-def split_by_voice(turns: Sequence[Piece], diarizer: Diarizer) -> list[Piece]:
+def split_by_voice(turns: Sequence[Segment], diarizer: Diarizer) -> list[Segment]:
     """The turns are diarized together: one at a time, they are too short to compare."""
     speech = np.concatenate([is_speech(turn.clip) for turn in turns])
     audio = np.concatenate([turn.clip.audio for turn in turns])
@@ -29,9 +29,9 @@ def split_by_voice(turns: Sequence[Piece], diarizer: Diarizer) -> list[Piece]:
     voices[~speech] = _NOBODY
     ends = np.cumsum([len(turn.clip.speech) for turn in turns])[:-1]
     return [
-        piece
+        segment
         for turn, its_voices in zip(turns, np.split(voices, ends), strict=True)
-        for piece in _cut(turn, its_voices)
+        for segment in _cut(turn, its_voices)
     ]
 
 
@@ -41,7 +41,7 @@ def _spans(speech: NDArray[np.bool_]) -> list[tuple[float, float]]:
     return [(seconds(int(run[0])), seconds(int(run[-1]) + 1)) for run in runs if len(run)]
 
 
-def _cut(turn: Piece, voices: NDArray[np.int_]) -> list[Piece]:
+def _cut(turn: Segment, voices: NDArray[np.int_]) -> list[Segment]:
     spoken = np.flatnonzero(voices != _NOBODY)
     runs = np.split(spoken, np.flatnonzero(np.diff(voices[spoken])) + 1)
     # A word or two cannot be transcribed alone, and stays with its neighbours.
@@ -53,7 +53,7 @@ def _cut(turn: Piece, voices: NDArray[np.int_]) -> list[Piece]:
             cuts.append(_quietest(power, int(earlier[-1]) + 1, int(later[0])))
             speaking.append(int(voices[later[0]]))
     return [
-        Piece(
+        Segment(
             turn.start + first,
             turn.clip.part(first, last),
             turn.after if last == len(voices) else turn.after[:0],
