@@ -20,7 +20,7 @@ from earmark.memory.transfer.document import TABLES, target
 from earmark.memory.types import NewTurn
 from earmark.settings import Settings
 
-OWNER = "user0"
+OWNER = "member_0"
 """The one who erases. Only their memories are in the index."""
 SMALL_TOPIC, LARGE_TOPIC = "Belvik", "Zorvik"
 
@@ -67,14 +67,16 @@ def _copy(sample: Path, data: Path, megabytes: int) -> None:
     Database(data / "earmark.db").close()
     with closing(sqlite3.connect(sample)) as file:
         file.execute("VACUUM")
-    count = max(round(megabytes * 1e6 / (sample.stat().st_size * _COPIES)), 1)
+    rows = sample.stat().st_size - (data / "earmark.db").stat().st_size
+    count = max(round(megabytes * 1e6 / (rows * _COPIES)), 1)
     with closing(sqlite3.connect(data / "earmark.db")) as file, file:
         file.execute("PRAGMA cache_size=-500000")
         file.execute("ATTACH ? AS sample", [str(sample)])
         file.execute("CREATE TEMP TABLE everyone (n INTEGER PRIMARY KEY)")
         file.executemany("INSERT INTO everyone VALUES (?)", [[n] for n in range(count)])
         file.execute(
-            "INSERT INTO users (id, voiceprints, emotion) SELECT 'user' || n, 0, 1 FROM everyone"
+            "INSERT INTO users (id, voiceprints, emotion) "
+            "SELECT 'member_' || n, 0, 1 FROM everyone"
         )
         for copy in range(_COPIES):
             for table in TABLES:
@@ -96,7 +98,7 @@ def _copying(table: Table, copy: int, users: int) -> str:
     def value(column: Column[Any]) -> str:
         name = f'row."{column.name}"'
         if column.name == "user":
-            return "'user' || n"
+            return "'member_' || n"
         if (
             pointed_at := table.name if column.name == "key" else target(column)
         ) and not isinstance(column.type, JSON):
