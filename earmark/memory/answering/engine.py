@@ -67,13 +67,13 @@ class Engine:
                 news[later.turn] = later
             if not (later and updates.settles(question, part, later)):
                 standing.append(part)
-        latest = [quote(each.text, each.hit, query) for each in news.values()]
         if not news:
             return quote(standing[0].text, standing[0].hit, query) if rivals else ""
-        if verdict := verdicts.of_an_ending(question, next(iter(news.values()))):
-            return f"{verdict} {latest[0]}"
+        first = next(iter(news.values()))
+        if verdict := verdicts.of_an_ending(question, first):
+            return f"{verdict} {quote(first.text, first.hit, query)}"
         older = (each for each in standing if each.turn not in news)
-        return " ".join([*latest, *(quote(p.text, p.hit, query, "before that, ") for p in older)])
+        return excerpts.latest_first([*news.values(), *older], query)
 
     def _denial(self, question: Asked, query: Query, hits: Sequence[Hit]) -> str:
         """To a yes-or-no question: what was once so and has changed, or what is so instead."""

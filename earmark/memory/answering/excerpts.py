@@ -6,6 +6,7 @@ from earmark.memory.answering.passages import Passage
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.rewording import quote, reword
 from earmark.memory.answering.selection import Evidence
+from earmark.memory.answering.updates import place_in_time
 from earmark.memory.query import Query
 from earmark.models.syntax import Syntax
 from earmark.models.words import stem
@@ -18,7 +19,7 @@ _POINTING = lexicon.THIRD_PERSON | {"it", "that", "this", "these", "those"}
 def items(question: Asked, evidence: list[Evidence]) -> list[Evidence]:
     """The best answer, and any others that add to it: a second allergy, but not an echo."""
     if not evidence[0].sure:
-        return evidence[:1] if not wants_several(question) else _distinct(evidence[:3])
+        return evidence[:1]
     best = min(evidence, key=lambda found: _unmet(question, found))
     if question.wants in ("name", "yesno") and not (wants_several(question) or question.period):
         return [best]
@@ -45,6 +46,18 @@ def said(question: Asked, found: list[Evidence], query: Query, syntax: Syntax) -
             more += "".join(f" That means {p.phrase}." for p in part.periods[:1] if p.phrase)
         if not text or len(f"{text} {more}".split()) <= MAX_WORDS:
             text = f"{text} {more}".strip()
+    return text
+
+
+def latest_first(passages: list[Passage], query: Query) -> str:
+    """Quotations, as many as fit."""
+    last, *earlier = sorted(passages, key=lambda each: place_in_time(each, query), reverse=True)
+    text = quote(last.text, last.hit, query)
+    for each in earlier:
+        more = f"{text} {quote(each.text, each.hit, query, 'before that, ')}"
+        if len(more.split()) > MAX_WORDS:
+            break
+        text = more
     return text
 
 

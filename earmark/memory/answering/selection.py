@@ -17,15 +17,12 @@ from earmark.models.words import split_words, stems
 _READ_WORDS, _READ_PASSAGES = 64, 6
 # Set on the tuning part of `earmark bench answers`, and on `earmark bench abstention`.
 _MARGIN_IN_ODDS = 0.3
-_MARGIN_IN_SCORE = 0.25
-_SURE = 0.5
-_LIKELY = 12.0
-_WORDS_MET = 2
-_OUTSHONE_BY = 0.0
-_TRAILING_BY = 3.5
-_PROMISING = 3.0
-_AS_SURE = 3.0
-_SKIM_IN_SCORE = 0.1
+_SURE, _AS_SURE = 0.5, 3.0
+# The skimmer learnt from plain questions, and is too sure of a long one that is only partly met.
+_SHORT_QUESTION = 2
+_MARGIN_IN_STRENGTH, _SKIM_IN_STRENGTH, _CLEAR_LEAD = 0.3, 0.2, 4.0
+_LIKELY = 19.5
+_TRAILING_BY, _PROMISING = 3.5, 3.0
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,7 @@ class Evidence:
     odds: float = 0
     """The log-odds that it states the answer, which are reliable for a plain question."""
     strength: float = 0
-    """Search's score with the reader's, which ranks long questions and rambling turns better."""
+    """Search's score and its lead, with the reader's. Better on long questions and loose talk."""
     sure: bool = True
     """If not, it may only be quoted."""
 
@@ -53,36 +50,42 @@ class PassageSelector:
         if question.is_open:
             found = [p for p in found if self.sufficiency.skim(question, p) > 0]
             return _as_facts(question, [Evidence(p) for p in found], found)
-        read = [self._read(question, passage) for passage in _worth_reading(question, found)]
-        read.sort(key=lambda each: each.strength, reverse=True)
         # A question may have the right topic and the wrong person.
-        theirs = {passage.turn for passage in found}
         speakers = {person.speaker for person in question.people[:1]} - {None}
-        others = [h for h in hits if h.memory.turn_ids[0] not in theirs and speakers - {h.speaker}]
-        rival = max(map(_score, others), default=0) + _OUTSHONE_BY
-        likely = [e for e in read if _is_likely(question, e) and _score(e.passage.hit) >= rival]
+        rival = max((_score(hit) for hit in hits if speakers - {hit.speaker}), default=None)
+        read = [self._read(question, each, rival) for each in _worth_reading(question, found)]
+        read.sort(key=lambda each: each.strength, reverse=True)
+        likely = [
+            e for e in read if e.strength >= _LIKELY and signals.has_kind(question, e.passage)
+        ]
         sure = [each for each in read if each.sure]
         if sure and (not likely or likely[0].strength - sure[0].strength < 1):
             best = max(each.odds for each in sure)
             return _as_facts(question, [e for e in sure if e.odds >= best - _AS_SURE], found)
         return likely
 
-    def _read(self, question: Asked, passage: Passage) -> Evidence:
+    def _read(self, question: Asked, passage: Passage, rival: float | None) -> Evidence:
+        """`rival` is the best score of what anyone said but the person asked about."""
         skimmed = self.sufficiency.skim(question, passage)
         span = self.reader.read(*retell(question, passage))
         margin = min(max(span.margin, -15), 10)
         answer = frozenset(grammar.content_stems(split_words(span.text)))
         answer -= stems(" ".join(grammar.STAND_INS))
         odds = (skimmed + _MARGIN_IN_ODDS * margin * 2) / 2
+        unmet = len(signals.missing_words(question, passage))
         # The reader will take any statement as the answer to "do I...?".
         if question.wants == "yesno":
-            sure = not signals.missing_words(question, passage) or (
+            sure = not unmet or (
                 odds >= _SURE and bool(passage.stems.intersection(question.stems) or skimmed > 0)
             )
         else:
             sure = odds >= _SURE and signals.is_of_the_kind(question, passage, span.text)
             sure = sure or (skimmed > 0 and signals.sets_attribute(question, passage))
-        strength = _score(passage.hit) + _MARGIN_IN_SCORE * margin + _SKIM_IN_SCORE * skimmed
+        score, met = _score(passage.hit), len(question.stems) - unmet
+        lead = _CLEAR_LEAD if rival is None else min(score - rival, _CLEAR_LEAD)
+        is_short = len(question.stems) <= _SHORT_QUESTION
+        sure = sure and (not unmet or (is_short and lead >= 0))
+        strength = score + lead + met + _MARGIN_IN_STRENGTH * margin + _SKIM_IN_STRENGTH * skimmed
         return Evidence(passage, answer, odds, strength, sure)
 
 
@@ -103,12 +106,6 @@ def _worth_reading(question: Asked, found: list[Passage]) -> list[Passage]:
         if leading or promise(question, passage) > _PROMISING:
             chosen.append(passage.shortened(question, _READ_WORDS))
     return chosen[:_READ_PASSAGES]
-
-
-def _is_likely(question: Asked, found: Evidence) -> bool:
-    met = len(question.stems) - len(signals.missing_words(question, found.passage))
-    enough = met >= _WORDS_MET or met == len(question.stems) > 0
-    return found.strength >= _LIKELY and enough and signals.has_kind(question, found.passage)
 
 
 def _as_facts(question: Asked, found: list[Evidence], others: list[Passage]) -> list[Evidence]:
