@@ -15,8 +15,9 @@ from earmark.pipeline.speech.rescoring import Rescoring
 from earmark.pipeline.speech.transcript import Expectation, Transcript, joined
 from earmark.text import bare_words
 
-# Sets the scene of a conversation, in which Whisper mishears a fifth fewer words of a question.
-_OPENING = {"en": "Hi. Can I ask you something?"}
+# Sets the scene of a conversation, in which Whisper mishears fewer words. It both asks and tells:
+# after a question alone, one statement in twelve is written as a question.
+_OPENING = {"en": "Hi. How are you? I am fine."}
 _LONGEST_PROMPT = 120
 _PEAK = 0.7
 # In a longer piece, Whisper may skip a sentence.
