@@ -312,8 +312,8 @@ class Listener:
             return await self._commit(utterance, understood, ended, ended_at)
 
     async def _speaker(self, utterance: Utterance, reading: Reading) -> str:
-        if utterance.ear_failure:
-            cause = f"The turn's speaker and sound could not be made out: {utterance.ear_failure}"
+        if failure := utterance.hearing_failure:
+            cause = f"The turn's speaker and sound could not be made out: {failure}"
             await self._emit(events.Degraded(cause))
             return reading.speaker
         # Only an unknown voice is worth a thread: any other is learnt from later.

@@ -55,7 +55,7 @@ class Utterance:
         self.item = item
         self.start = start
         self.hearing = hearing
-        self.ear_failure: str | None = None
+        self.hearing_failure: str | None = None
         """Why the turn has no speaker, emotion or sounds, if their models failed."""
         self._buffer = buffer
         self._profile = profile
@@ -67,8 +67,9 @@ class Utterance:
         self._last_phrase: tuple[int, asyncio.Task[Transcript]] | None = None
         self._speculation: tuple[int, asyncio.Task[Understood | None]] | None = None
         self._by_sound: asyncio.Task[float] | None = None
-        self._ear_busy: asyncio.Task[Any] | None = None
+        self._hearing_busy: asyncio.Task[Any] | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
+        perception.transcriber.speaking.add(self)
 
     @property
     def speculation(self) -> asyncio.Task[Understood | None] | None:
@@ -113,7 +114,7 @@ class Utterance:
 
     def listen_until(self, position: int) -> None:
         """Let hearing work ahead, unless it still is."""
-        if self._ear_busy is None or self._ear_busy.done():
+        if self._hearing_busy is None or self._hearing_busy.done():
             self._advance(self._buffer.clip(self.start, position))
 
     async def preview(self, position: int) -> str:
@@ -125,10 +126,11 @@ class Utterance:
 
     async def settle(self) -> None:
         """Stop all work, and wait until hearing is free."""
+        self._perception.transcriber.speaking.discard(self)
         for task in self._tasks:
             task.cancel()
-        if self._ear_busy:
-            await self._ear_busy
+        if self._hearing_busy:
+            await self._hearing_busy
 
     def _phrase_until(self, end: int) -> asyncio.Task[Transcript]:
         if self._last_phrase is None or self._last_phrase[0] != end:
@@ -157,7 +159,9 @@ class Utterance:
             if not (text := transcript.text):
                 return None
             with timings.stage("hear"):
-                read = await asyncio.shield(self._with_ear(lambda: self.hearing.read(clip, text)))
+                read = await asyncio.shield(
+                    self._with_hearing(lambda: self.hearing.read(clip, text))
+                )
             reading = read or Reading(UNKNOWN, Heard())
             reading = replace(reading, heard=transcript.noted_in(reading.heard, self._profile))
             recalled = await self._lookup(text, reading)
@@ -165,24 +169,24 @@ class Utterance:
         return Understood(clip, stored, transcript, reading, recalled, timings, perf_counter())
 
     def _advance(self, clip: Clip) -> None:
-        self._with_ear(lambda: self.hearing.advance(clip))
+        self._with_hearing(lambda: self.hearing.advance(clip))
 
-    def _with_ear(self, work: Callable[[], Result]) -> asyncio.Task[Result | None]:
+    def _with_hearing(self, work: Callable[[], Result]) -> asyncio.Task[Result | None]:
         """Queue a call behind hearing's earlier ones, which a thread cannot be made to drop."""
-        earlier = self._ear_busy
+        earlier = self._hearing_busy
 
         async def call() -> Result | None:
             if earlier:
                 await earlier
-            if self.ear_failure is None:
+            if self.hearing_failure is None:
                 try:
                     return await runtime.LIVE.run(self._profile.user, work)
                 except Exception as error:
                     log.exception("A turn is kept without its speaker, emotion and sounds")
-                    self.ear_failure = cause_of(error)
+                    self.hearing_failure = cause_of(error)
             return None
 
-        task = self._ear_busy = asyncio.create_task(call())
+        task = self._hearing_busy = asyncio.create_task(call())
         return task
 
     def _drop_speculation(self) -> None:

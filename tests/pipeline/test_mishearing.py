@@ -149,6 +149,20 @@ async def test_the_small_model_steps_in_when_callers_would_wait(callers, models)
     scheduler.close()
 
 
+@pytest.mark.parametrize(("speaking", "model"), [(2, "live"), (3, "small")])
+async def test_the_small_model_steps_in_when_more_speak_than_there_are_lanes(speaking, model):
+    class Model(str):
+        def transcribe(self, audio, expected):
+            return Transcript(str(self), "en")
+
+    scheduler = Scheduler(2)
+    transcriber = Transcriber(Model("live"), Model("small"), scheduler, Metrics())
+    callers = [Model(number) for number in range(speaking)]
+    transcriber.speaking.update(callers)
+    assert (await transcriber.transcribe(None, Expectation("en"), callers[0])).text == model
+    scheduler.close()
+
+
 async def test_the_vocabulary_is_the_settings_and_memory_until_erased(server):
     memory = server.pipeline.memory
     changed = await server.http.patch("/v1/users/ana/settings", json={"vocabulary": [" Zyrtec "]})

@@ -75,8 +75,7 @@ def _copy(sample: Path, data: Path, megabytes: int) -> None:
         file.execute("CREATE TEMP TABLE everyone (n INTEGER PRIMARY KEY)")
         file.executemany("INSERT INTO everyone VALUES (?)", [[n] for n in range(count)])
         file.execute(
-            "INSERT INTO users (id, voiceprints, emotion) "
-            "SELECT 'member_' || n, 0, 1 FROM everyone"
+            "INSERT INTO users (id, voiceprints, emotion) SELECT 'member_' || n, 0, 1 FROM everyone"
         )
         for copy in range(_COPIES):
             for table in TABLES:

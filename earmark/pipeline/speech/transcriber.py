@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
 from time import monotonic
+from weakref import WeakSet
 
 from earmark.models.audio import Audio
 from earmark.pipeline.metrics import Metrics
@@ -24,6 +25,8 @@ class Transcriber:
     small: SpeechModel
     scheduler: Scheduler
     metrics: Metrics
+    speaking: WeakSet[object] = field(default_factory=WeakSet)
+    """The callers who are in the middle of a turn, and so may ask at any moment."""
     _asking: Counter[object] = field(default_factory=Counter)
 
     async def transcribe(self, audio: Audio, expected: Expectation, caller: object) -> Transcript:
@@ -33,10 +36,10 @@ class Transcriber:
         def run() -> Transcript:
             # A lone caller who sends audio faster than it was spoken queues behind itself.
             callers, late = len(self._asking), monotonic() - asked > _LATE_S
-            crowded = callers > self.scheduler.lanes or (callers > 1 and late)
-            if crowded:
+            crowded = max(callers, len(self.speaking)) > self.scheduler.lanes
+            if shed := crowded or (callers > 1 and late):
                 self.metrics.shed.labels("live_model").inc()
-            model = self.small if crowded else self.live
+            model = self.small if shed else self.live
             return model.transcribe(audio, replace(expected, abandoned=abandoned.is_set))
 
         self._asking[caller] += 1
