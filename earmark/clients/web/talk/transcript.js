@@ -48,7 +48,12 @@ function draw(turn) {
     ),
     h("p.words", { dir: "auto" }, turn.text),
     turn.live_text &&
-      h("p.misheard", {}, "First heard, and answered, as: ", h("q", { dir: "auto" }, turn.live_text)),
+      h(
+        "p.misheard",
+        {},
+        "First heard, and answered, as: ",
+        h("q", { dir: "auto" }, turn.live_text),
+      ),
     turn.why && whyLink(turn),
   );
 }
