@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from earmark.language import corrections, lexicon, pronouns, short_answers, wholeness, writing
 from earmark.language.analysis import Analysis, ConversationSoFar
@@ -14,6 +14,8 @@ from earmark.models.syntax import Word
 from earmark.text import bare_words, sentence_case
 
 _MAX_FRAGMENT_WORDS = 12
+# Each costs another parse of the turn.
+_MAX_FALSE_STOPS = 3
 # How "there" is spelled out after these verbs.
 _AT = {"live": "in", "move": "to", "work": "at", "studi": "at", "teach": "at"}
 _IN_FULL = {"'re": "are", "'ll": "will", "'ve": "have", "'d": "would"}
@@ -53,6 +55,7 @@ class Statement:
 
 def statements(analysis: Analysis) -> list[Statement]:
     """All that the turn asserts. Which of them are worth keeping is for the caller to say."""
+    analysis = _without_false_stops(analysis)
     if across := _across_turns(analysis):
         return across
     whole_turn = [(0, len(analysis.text))]
@@ -63,6 +66,36 @@ def statements(analysis: Analysis) -> list[Statement]:
         return found
     answered = _answered(analysis)
     return [replace(s, spans=whole_turn, doubts=s.doubts | {"answer"}) for s in answered]
+
+
+def _without_false_stops(analysis: Analysis) -> Analysis:
+    """A recogniser writes a stop at a pause: "It's in. The tin". Every word keeps its place."""
+    text, words = analysis.text, analysis.heard
+    stops = (at for at, word in enumerate(words[:-1]) if not word.text.strip(".…"))
+    for at in islice((at for at in stops if wholeness.is_unfinished(words[:at])), _MAX_FALSE_STOPS):
+        stop, following = words[at : at + 2]
+        halves = analysis.text[: stop.start], analysis.text[following.start :]
+        first, second = (analysis.analyser.analyse(t, analysis.conversation) for t in halves)
+        if _goes_on(first, second, interrupted=False) and not _opens_a_clause(second):
+            gap = " " * (following.start - stop.start)
+            text = text[: stop.start] + gap + _as_a_sequel(text[following.start :], second)
+    if text == analysis.text:
+        return analysis
+    return analysis.analyser.analyse(text, analysis.conversation)
+
+
+def _opens_a_clause(analysis: Analysis) -> bool:
+    root = analysis.heard[0]
+    while root.head:
+        root = root.head
+    return bool(root.child("nsubj", "nsubjpass", "expl"))
+
+
+def _as_a_sequel(text: str, read: Analysis) -> str:
+    """Without the capital that it had for coming first."""
+    opening = next(word for word in read.heard if word.pos != "PUNCT")
+    is_common = opening.text.istitle() and opening.pos != "PROPN" and opening.text != "I"
+    return text[:1].lower() + text[1:] if is_common else text
 
 
 def _reworded(analysis: Analysis, text: str) -> list[Statement]:
@@ -109,10 +142,7 @@ def _across_turns(analysis: Analysis) -> list[Statement]:
         first = analysis.analyser.analyse(earlier[-step].text, so_far)
         if not _goes_on(first, joined, interrupted=step > 1 and "?" in earlier[-1].text):
             break
-        rest = joined.text[lead if joined is analysis else 0 :]
-        opening = next(word for word in joined.heard if word.pos != "PUNCT")
-        if opening.text.istitle() and opening.pos != "PROPN" and opening.text != "I":
-            rest = rest[:1].lower() + rest[1:]
+        rest = _as_a_sequel(joined.text[lead if joined is analysis else 0 :], joined)
         joined = analysis.analyser.analyse(f"{first.text.rstrip(' .…,!?-')} {rest}", so_far)
         earlier, back = earlier[:-step], back + step
         offsets.append((back, len(joined.text)))

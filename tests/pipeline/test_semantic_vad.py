@@ -116,9 +116,11 @@ async def test_silence_ends_the_turn_if_it_cannot_be_judged(server, fake_models,
 
 
 @pytest.mark.models
+@pytest.mark.parametrize("voice", ["ljspeech", "kristin", "john"])
 @pytest.mark.parametrize(("detection", "turns"), [("semantic_vad", 1), ("server_vad", 2)])
-async def test_a_sentence_with_a_pause_gives_one_fact(real_server, detection, turns):
-    start, end = (speak(text, rate=24_000) for text in ("My pension book is in", "the blue tin."))
+async def test_a_sentence_with_a_pause_gives_one_fact(real_server, detection, turns, voice):
+    halves = ("My pension book is in", "the blue tin.")
+    start, end = (speak(text, voice, rate=24_000) for text in halves)
     async with real_server.socket() as socket:
         await semantic(socket, type=detection, create_response=False)
         await socket.append(pcm16(start, silence(0.8, 24_000), end, silence(1.2, 24_000)))

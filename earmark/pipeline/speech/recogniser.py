@@ -1,8 +1,9 @@
 """Speech to text: finds the language, transcribes, and lets memory help."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from typing import Protocol
 
 import numpy as np
@@ -11,6 +12,7 @@ from earmark.errors import InvalidInput
 from earmark.models.arrays import TINY
 from earmark.models.audio import RATE, Audio
 from earmark.models.whisper.model import EncodedAudio, Hypothesis, Whisper
+from earmark.pipeline.speech import cutting
 from earmark.pipeline.speech.rescoring import Rescoring
 from earmark.pipeline.speech.transcript import Expectation, Transcript, joined
 from earmark.text import bare_words
@@ -20,10 +22,6 @@ from earmark.text import bare_words
 _OPENING = {"en": "Hi. How are you? I am fine."}
 _LONGEST_PROMPT = 120
 _PEAK = 0.7
-# In a longer piece, Whisper may skip a sentence.
-_LONGEST_PIECE, _CUT_WITHIN, _FRAME = 14 * RATE, 6 * RATE, RATE // 8
-# It also takes a long silence for the end. A frame this far below the loudest is silent.
-_LONGEST_SILENCE, _SILENT = 8, 0.01
 
 # Confidence is the geometric mean of the tokens' probabilities. Set with `earmark bench spoken`.
 _DOUBTFUL = 0.45
@@ -73,9 +71,9 @@ class WhisperRecogniser:
 
     def transcribe(self, audio: Audio, expected: Expectation) -> Transcript:
         phrases: list[Transcript] = []
-        pieces = list(_pieces(_without_long_silences(audio)))
+        pieces = list(cutting.pieces(cutting.without_long_silences(audio)))
         if len(pieces) == 1:
-            return self._phrase(audio, expected)
+            return self._phrase(pieces[0], expected)
         for piece in pieces:
             before = phrases[-1] if phrases else expected.before
             phrases.append(self._phrase(piece, replace(expected, before=before, draft=None)))
@@ -158,31 +156,23 @@ def _best(attempt: _Attempt, expected: Expectation) -> Hypothesis:
         hints = expected.vocabulary.near([each.text for each in heard])
         best = Rescoring(audio, prompt, heard, hints).best()
     if draft and bare_words(draft) != bare_words(best.text):
-        (likelihood,) = audio.likelihoods([draft], language, prompt)
+        drafts = [draft, _punctuated_like(best.text, draft)]
+        likelihood, draft = max(
+            zip(audio.likelihoods(drafts, language, prompt), drafts, strict=True)
+        )
         if likelihood > best.likelihood - _DRAFT_MARGIN:
             return Hypothesis(draft, likelihood, best.tokens)
     return best
 
 
+def _punctuated_like(model: str, draft: str) -> str:
+    """So that a draft is judged by its words, and not by a stop at the end of each phrase."""
+    theirs, own = model.split(), draft.split()
+    old, new = ([" ".join(bare_words(word)) for word in words] for words in (theirs, own))
+    changes = SequenceMatcher(None, old, new).get_opcodes()
+    runs = (theirs[a:b] if kind == "equal" else own[c:d] for kind, a, b, c, d in changes)
+    return " ".join(word for run in runs for word in run)
+
+
 def _confidence(hypothesis: Hypothesis) -> float:
     return math.exp(hypothesis.likelihood / hypothesis.tokens)
-
-
-def _without_long_silences(audio: Audio) -> Audio:
-    if not len(audio):
-        return audio
-    peaks = np.maximum.reduceat(np.abs(audio), np.arange(0, len(audio), _FRAME))
-    sounding = np.pad(peaks >= _SILENT * peaks.max(), _LONGEST_SILENCE // 2)
-    near_sound = np.convolve(sounding, np.ones(_LONGEST_SILENCE + 1), "valid") > 0
-    return audio[np.repeat(near_sound, _FRAME)[: len(audio)]]
-
-
-def _pieces(audio: Audio) -> Iterator[Audio]:
-    """Short enough for Whisper, and cut where the audio is quietest."""
-    while len(audio) > _LONGEST_PIECE:
-        first = _LONGEST_PIECE - _CUT_WITHIN
-        levels = np.square(audio[first:_LONGEST_PIECE]).reshape(-1, _FRAME).sum(axis=1)
-        cut = first + int(levels.argmin()) * _FRAME + _FRAME // 2
-        yield audio[:cut]
-        audio = audio[cut:]
-    yield audio

@@ -57,6 +57,8 @@ def asked(text):
         ("Did I tell you I got a job at Stripe?", ["I got a job at Stripe"]),
         ("Remember that my locker code is 4411.", ["My locker code is 4411"]),
         ("I'm, like, really into pottery.", ["I'm really into pottery"]),
+        ("I left the spare key with. My neighbour.", ["I left the spare key with my neighbour"]),
+        ("I went to the. My sister lives in Leeds.", ["My sister lives in Leeds"]),
         ("My parents are married", ["My parents are married"]),
         ("Lotte's allergic to sesame", ["Lotte's allergic to sesame"]),
         ("oh Biscuit's our beagle by the way", ["Biscuit's our beagle"]),
