@@ -23,6 +23,9 @@ PREPOSITIONS = word_set(
     "after during until inside behind between"
 )
 HESITATIONS = word_set("um umm uh uhh uhm er erm ehm hmm hm mm mmm ah")
+EXCLAMATIONS = word_set(
+    "oh ooh oops whoops ugh argh yikes eek wow gosh god goodness dear damn blimey crikey jeez"
+)
 OPENERS = (
     HESITATIONS
     | CONJUNCTIONS

@@ -78,11 +78,21 @@ async def test_only_a_prompt_yes_erases(server, clock):
     assert await facts(server) == before
 
 
-async def test_what_was_just_said(server, settings):
+@pytest.mark.parametrize(
+    "wish",
+    [
+        "Forget what I just said.",
+        "Oops, forget that.",
+        "whoops forget that",
+        "Hang on, that was private. Please forget that.",
+        "I shouldn't have said that, erase that.",
+    ],
+)
+async def test_what_was_just_said(server, settings, wish):
     async with server.socket() as socket:
         await chat(socket, "My dog is called Rex.")
         await chat(socket, "The safe's code is 4815162342.")
-        assert "4815162342" in await chat(socket, "Forget what I just said.")
+        assert "4815162342" in await chat(socket, wish)
         await chat(socket, "Yes.")
     await server.post(f"sessions/{socket.session['id']}/close")
     assert files_holding(settings.data, "4815162342") == []

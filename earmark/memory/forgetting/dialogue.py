@@ -8,6 +8,8 @@ import textwrap
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from earmark.language.analysis import Analyser, ConversationSoFar
+from earmark.language.statements import statements
 from earmark.memory.erasure.eraser import Eraser, by_ids
 from earmark.memory.erasure.plan import Selection
 from earmark.memory.forgetting.confirmation import read_answer, speaks_of_offer
@@ -112,12 +114,21 @@ class ForgetDialogue:
         """The speaker's last turn that told anything, which may be the request's own beginning."""
         with self._topics.db.read() as conn:
             recent = turns.latest(conn, said.profile.user, said.session or "", _TURNS_BACK)
+        lead_in = Selection()
         for turn in (turn for turn in reversed(recent) if turn.speaker == said.speaker):
             wish = read_wish(turn.text)
             told = wish.preceded_by if wish else "" if turn.id in self._own else turn.text
-            if content_words(told, said.profile.language):
+            if not content_words(told, said.profile.language):
+                continue
+            if wish is None or self._tells(told, said):
                 return Selection(turns={turn.key})
-        return Selection()
+            lead_in = lead_in or Selection(turns={turn.key})
+        return lead_in
+
+    def _tells(self, text: str, said: Query) -> bool:
+        """Unlike "oops" and "that was private", which only lead up to a request."""
+        analysis = Analyser(self._topics.syntax).analyse(text, ConversationSoFar(said.at.date()))
+        return bool(analysis.literals or statements(analysis))
 
 
 def _may_answer(said: Query, request: Query) -> bool:

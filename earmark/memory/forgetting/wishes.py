@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 
+from earmark.language.lexicon import EXCLAMATIONS, HESITATIONS
 from earmark.models.words import Piece, split_words
 from earmark.text import word_set
 
@@ -20,8 +21,8 @@ _OF_ANYTHING = word_set(
 _OF_ORDERS = word_set("clear drop scratch")
 _REMEMBERING = word_set("remember remembering keep keeping store storing save saving record")
 _NEGATIONS = word_set("n't not never stop")
-_ASKING = word_set(
-    "please kindly just also now then actually oh hey hi ok okay well um uh hmm sorry wait no yes "
+_ASKING = EXCLAMATIONS | word_set(
+    "please kindly just also now then actually hey hi ok okay well sorry wait no yes "
     "yeah earmark can could would will do you i 'd want need like to let 's go ahead mind rather "
     "should must completely permanently maybe if prefer that get wish alright right anyway listen"
 )
@@ -32,7 +33,6 @@ _TELLING = word_set(
     "records conversation saying telling talking"
 )
 _ABOUT = word_set("about regarding concerning")
-_FILLERS = word_set("um uh er erm hmm")
 # Between the verb and the topic: "all the things that I have ever told you".
 _FRAME = _TELLING | word_set(
     "what whatever everything anything all any every that this it the thing things stuff part bit "
@@ -99,7 +99,7 @@ def read_wish(text: str) -> Wish | None:
 def _without_fillers(pieces: Sequence[Piece]) -> list[Piece]:
     """Also without the commas that set them off."""
     words = [piece.text.lower() for piece in pieces]
-    gone = {at for at, word in enumerate(words) if word in _FILLERS}
+    gone = {at for at, word in enumerate(words) if word in HESITATIONS}
     gone |= {at for at, word in enumerate(words) if word == "," and gone & {at - 1, at + 1}}
     return [piece for at, piece in enumerate(pieces) if at not in gone]
 
