@@ -7,6 +7,7 @@ from earmark.models.hub import ModelCache
 from earmark.models.whisper.files import ctranslate2_folder, fetch_whisper
 from earmark.models.whisper.model import hypothesis, tidy
 from earmark.pipeline.speech import loading
+from earmark.pipeline.speech.recogniser import WhisperRecogniser
 from earmark.pipeline.speech.transcript import Expectation, Hints, joined
 from earmark.settings import Settings
 from earmark.text import bare_words
@@ -67,6 +68,14 @@ def test_the_general_model_stands_in_for_a_twin_that_cannot_be_had(tmp_path, mon
 async def test_the_careful_pass_knows_other_languages(real_models):
     audio = speak("Where does my sister live?")
     assert (await real_models.careful.transcribe(audio, Expectation("it"))).text
+
+
+@pytest.mark.models
+def test_an_english_only_model_with_no_twin_takes_unclear_speech_for_english(real_models):
+    english = real_models.live.english
+    backwards = padded("The ferry leaves from the old harbour at nine.")[::-1]
+    heard = WhisperRecogniser(english, lambda: english).transcribe(backwards, Expectation("en"))
+    assert heard.language == "en"
 
 
 @pytest.mark.models

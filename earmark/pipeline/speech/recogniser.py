@@ -115,7 +115,7 @@ class WhisperRecogniser:
                 return attempt
             encoded = self.general().encode(audio)
         chances = encoded.languages()
-        likeliest = max(chances, key=chances.__getitem__)
+        likeliest = max(chances, key=chances.__getitem__, default=assumed)
         if likeliest == assumed:
             return attempt
         if likeliest == expected.language or chances[likeliest] >= _LIKELY:

@@ -170,7 +170,8 @@ class Rescoring:
         text, start = words[0].string, words[0].start()
         texts = [text[:start].rstrip(), text[: words[-1].end()], text[:start] + rival]
         before, heard, other = self.audio.likelihoods(texts, "en", self.prompt, ended=False)
-        if names := [self.audio.token_count(word[0]) for word in words if _is_name(word)]:
+        spelt = (re.sub(r"['’]s$", "", word[0]) for word in words if _is_name(word))
+        if names := [self.audio.token_count(name) for name in spelt]:
             if min(names) == 1 and not rival.islower():
                 return True
             return heard - before >= _PLAIN_NAME and not (asks and min(names) >= _MADE_UP_TOKENS)
