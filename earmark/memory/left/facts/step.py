@@ -238,8 +238,9 @@ class FactStep:
         return [f for f in found.values() if f.valid_until is None or f.valid_until > turn.at]
 
     def _decide_locally(self, pairs: list[_Pair]) -> list[Action]:
-        decide = self.extractor.updater.decide
-        return ["UPDATE" if pair.is_mended else decide(*pair.in_order) for pair in pairs]
+        others = [pair.in_order for pair in pairs if not pair.is_mended]
+        decided = iter(self.extractor.updater.decide_all(others))
+        return ["UPDATE" if pair.is_mended else next(decided) for pair in pairs]
 
     def _echoes(self, reply: StoredTurn) -> Commit | None:
         """A reply gives no facts. It is tied to those it repeats, so that it ages with them."""

@@ -3,6 +3,7 @@
 training/facts/train_updates.py trains it. When it is unsure, both facts stay.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -19,9 +20,11 @@ from earmark.models.entailment import Entailment
 
 HEAD = Path(__file__).parents[4] / "models" / "heads" / "updates.npz"
 
-# Log-odds, set by cross-validation in training. Between the first two, structure leaves the matter
-# open, and the slower entailment model is asked.
-UNLIKELY, LIKELY, REPLACES = -3.0, 4.0, 0.0
+# Log-odds, set by cross-validation on the training pairs. Between the first two, structure leaves
+# the matter open, and the slower entailment model is asked.
+UNLIKELY, LIKELY, REPLACES = -1.0, 1.0, 0.0
+# Only about the likeliest of a turn's open pairs (`earmark bench recall`). The others both stay.
+_ASKED_A_TURN = 1
 # Set on the tuning cases of `earmark bench updates`.
 _PARAPHRASE, _ENTAILS = 0.72, 0.85
 
@@ -39,6 +42,26 @@ class Updater:
 
     def decide(self, earlier: Told, later: Told) -> Action:
         """Both are by one speaker."""
+        return self.decide_all([(earlier, later)])[0]
+
+    def decide_all(self, pairs: Sequence[tuple[Told, Told]]) -> list[Action]:
+        """The pairs of one turn. However many are open, the time that they take is bounded."""
+        settled = [self._settled(*pair) for pair in pairs]
+        inputs = {at: relation(*pairs[at]) for at, action in enumerate(settled) if action is None}
+        odds = {at: self._odds("structure", each) for at, each in inputs.items()}
+        unsure = sorted((at for at in odds if UNLIKELY < odds[at] < LIKELY), key=odds.__getitem__)
+        replaced = {at for at in odds if odds[at] >= LIKELY}
+        for at in unsure[-_ASKED_A_TURN:]:
+            both = np.concatenate([inputs[at], self.meaning(*pairs[at])])
+            if self._odds("meaning", both) >= REPLACES:
+                replaced.add(at)
+        return [
+            action or (_replacement(later.claim) if at in replaced else "ADD")
+            for at, (action, (_, later)) in enumerate(zip(settled, pairs, strict=True))
+        ]
+
+    def _settled(self, earlier: Told, later: Told) -> Action | None:
+        """None leaves it to the head."""
         old, new = earlier.claim, later.claim
         if _tells_of_a_death(old, new):
             return "DELETE"
@@ -47,13 +70,7 @@ class Updater:
         if self.repeats(earlier, later):
             respelled = new.replaces and new.names and later.text != earlier.text
             return "UPDATE" if respelled else "KEEP"
-        inputs = relation(earlier, later)
-        odds = self._odds("structure", inputs)
-        if UNLIKELY < odds < LIKELY:
-            odds = self._odds("meaning", np.concatenate([inputs, self.meaning(earlier, later)]))
-        if odds < REPLACES:
-            return "ADD"
-        return "DELETE" if new.stopped or new.attribute == "jobless" else "UPDATE"
+        return None
 
     def repeats(self, earlier: Told, later: Told) -> bool:
         """Whether the later fact says nothing new."""
@@ -92,6 +109,10 @@ class Updater:
         return float(
             np.maximum(hidden, 0) @ self._head[f"{stage}_out"] + self._head[f"{stage}_shift"]
         )
+
+
+def _replacement(new: Claim) -> Action:
+    return "DELETE" if new.stopped or new.attribute == "jobless" else "UPDATE"
 
 
 def _tells_of_a_death(old: Claim, new: Claim) -> bool:
