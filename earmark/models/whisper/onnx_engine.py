@@ -54,7 +54,7 @@ def write_tail(folder: Path) -> None:
 class OnnxWhisper:
     def __init__(self, folder: Path) -> None:
         self._encoder = _Encoder(folder)
-        self.decoder = open_session(folder / "decoder.onnx")
+        self.decoder = open_session(folder / "decoder.onnx", varying_sizes=True)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         with np.load(folder / _TAIL) as tail:
             self._tail = dict(tail)
