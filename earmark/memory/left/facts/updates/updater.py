@@ -3,6 +3,7 @@
 training/facts/train_updates.py trains it. When it is unsure, both facts stay.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -22,9 +23,9 @@ HEAD = Path(__file__).parents[4] / "models" / "heads" / "updates.npz"
 
 # Log-odds, set by cross-validation on the training pairs. Between the first two, structure leaves
 # the matter open, and the slower entailment model is asked.
-UNLIKELY, LIKELY, REPLACES = -1.0, 1.0, 0.0
-# Only about the likeliest of a turn's open pairs (`earmark bench recall`). The others both stay.
-_ASKED_A_TURN = 1
+UNLIKELY, LIKELY, REPLACES = -1.0, 4.0, 0.0
+# Bounds the time for one fact (`earmark bench recall`).
+_ASKED_A_FACT = 2
 # Set on the tuning cases of `earmark bench updates`.
 _PARAPHRASE, _ENTAILS = 0.72, 0.85
 
@@ -45,13 +46,17 @@ class Updater:
         return self.decide_all([(earlier, later)])[0]
 
     def decide_all(self, pairs: Sequence[tuple[Told, Told]]) -> list[Action]:
-        """The pairs of one turn. However many are open, the time that they take is bounded."""
+        """Of a later fact's open pairs only the likeliest are looked into. In the rest both stay."""
         settled = [self._settled(*pair) for pair in pairs]
         inputs = {at: relation(*pairs[at]) for at, action in enumerate(settled) if action is None}
         odds = {at: self._odds("structure", each) for at, each in inputs.items()}
         unsure = sorted((at for at in odds if UNLIKELY < odds[at] < LIKELY), key=odds.__getitem__)
         replaced = {at for at in odds if odds[at] >= LIKELY}
-        for at in unsure[-_ASKED_A_TURN:]:
+        asked = Counter[str]()
+        for at in reversed(unsure):
+            asked[pairs[at][1].text] += 1
+            if asked[pairs[at][1].text] > _ASKED_A_FACT:
+                continue
             both = np.concatenate([inputs[at], self.meaning(*pairs[at])])
             if self._odds("meaning", both) >= REPLACES:
                 replaced.add(at)
