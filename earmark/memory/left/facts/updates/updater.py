@@ -46,7 +46,7 @@ class Updater:
         return self.decide_all([(earlier, later)])[0]
 
     def decide_all(self, pairs: Sequence[tuple[Told, Told]]) -> list[Action]:
-        """Of a later fact's open pairs only the likeliest are looked into. In the rest both stay."""
+        """Only the likeliest of a later fact's open pairs are looked into. The rest both stay."""
         settled = [self._settled(*pair) for pair in pairs]
         inputs = {at: relation(*pairs[at]) for at, action in enumerate(settled) if action is None}
         odds = {at: self._odds("structure", each) for at, each in inputs.items()}
