@@ -28,12 +28,6 @@ _DAYS = {*WEEKDAYS, "today", "tomorrow", "tonight", "yesterday"}
 _LOOK_BACK = 14
 
 
-def opens_with_edit(words: Sequence[Word]) -> bool:
-    """Whether the words begin like a correction: "No, ...", "Sorry, I meant ..."."""
-    spoken = [w for w in words[:6] if w.lower not in ("oh", "well", "so") and w.pos != "PUNCT"]
-    return _edit_length(spoken) > 0
-
-
 def repaired(words: list[Word], syntax: Syntax) -> list[Word]:
     """The words that the speaker meant, parsed afresh if any were taken back."""
     kept = list(words)

@@ -85,10 +85,13 @@ def _without_false_stops(analysis: Analysis) -> Analysis:
 
 
 def _opens_a_clause(analysis: Analysis) -> bool:
-    root = analysis.heard[0]
-    while root.head:
-        root = root.head
-    return bool(root.child("nsubj", "nsubjpass", "expl"))
+    return bool(_root(analysis.heard[0]).child("nsubj", "nsubjpass", "expl"))
+
+
+def _root(word: Word) -> Word:
+    while word.head:
+        word = word.head
+    return word
 
 
 def _as_a_sequel(text: str, read: Analysis) -> str:
@@ -158,15 +161,13 @@ def _across_turns(analysis: Analysis) -> list[Statement]:
 def _goes_on(first: Analysis, second: Analysis, interrupted: bool) -> bool:
     said = [word for word in second.heard if word.pos != "PUNCT"]
     before = [word for word in first.heard if word.pos != "PUNCT"]
-    if not said or not before or first.quotations or first.sentences[-1:] == []:
+    if not said or not before or first.quotations or not first.sentences:
         return False
     if first.sentences[-1].asks or (
         second.sentences and second.sentences[0].asks and len(said) > 8
     ):
         return False
-    opening = said[0]
-    while opening.head:
-        opening = opening.head
+    opening = _root(said[0])
     has_verb = opening.pos in ("VERB", "AUX") and opening.tag not in ("VBG", "VBN")
     if said[0].lower in lexicon.OPENERS - lexicon.CONJUNCTIONS - {"like"} or said[0].pos == "INTJ":
         return False

@@ -8,18 +8,16 @@ from pathlib import Path
 
 from earmark.bench.facts.dialogues import Dialogue
 from earmark.models.words import split_words, stem
+from earmark.text import word_set
 
 VERDICTS = Path(__file__).with_name("verdicts.txt")
 
 # The measure has a list of its own, so that no change to the product moves it.
-_STOP_WORDS = frozenset(
-    re.findall(
-        r"\S+",
-        "i me my mine myself we us our you your he him his she her it its they them their a an the "
-        "this that these those am is are was were be been being 'm 's 're 've 'll 'd have has had "
-        "do does did will would can ca wo could n't not and or but so of at by for with about to "
-        "from in on into as up out than then there very really just also too",
-    )
+_STOP_WORDS = word_set(
+    "i me my mine myself we us our you your he him his she her it its they them their a an the "
+    "this that these those am is are was were be been being 'm 's 're 've 'll 'd have has had "
+    "do does did will would can ca wo could n't not and or but so of at by for with about to "
+    "from in on into as up out than then there very really just also too"
 )
 
 

@@ -71,7 +71,7 @@ class PassageSelector:
         margin = min(max(span.margin, -15), 10)
         answer = frozenset(grammar.content_stems(split_words(span.text)))
         answer -= stems(" ".join(grammar.STAND_INS))
-        odds = (skimmed + _MARGIN_IN_ODDS * margin * 2) / 2
+        odds = skimmed / 2 + _MARGIN_IN_ODDS * margin
         unmet = len(signals.missing_words(question, passage))
         # The reader will take any statement as the answer to "do I...?".
         if question.wants == "yesno":
