@@ -141,7 +141,10 @@ def fact_extractor(models: TextModels) -> Extractor:
 
 @dataclass(frozen=True)
 class MemoryCore:
-    """Memory's services, for the rest of Earmark. Programs use `MemoryBank`."""
+    """All that `open_core` builds. Whoever assembles something hands each part only what it uses.
+
+    Programs use `MemoryBank`.
+    """
 
     db: Database
     search: Search

@@ -1,11 +1,13 @@
 """The ASGI application."""
 
+from dataclasses import fields
 from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
+from earmark.demo.loading import DemoLoader
 from earmark.memory.assemble import MemoryCore
 from earmark.pipeline.assemble import Pipeline
 from earmark.server import console, errors
@@ -55,7 +57,7 @@ def create_app(
     )
     app.state.settings = settings
     app.state.tokens = access.tokens
-    app.state.memory = memory
+    app.state.parts = _parts(memory)
     app.state.pipeline = pipeline
     for routes in _USER_ROUTES:
         app.include_router(routes.router, prefix="/v1/users/{user}")
@@ -73,3 +75,17 @@ def create_app(
             CORSMiddleware, allow_origins=access.origins, allow_methods=["*"], allow_headers=["*"]
         )
     return app
+
+
+def _parts(memory: MemoryCore) -> dict[object, object]:
+    """What a route can ask for with `Uses`, by type."""
+    parts: dict[object, object] = {f.type: getattr(memory, f.name) for f in fields(memory)}
+    parts[DemoLoader] = DemoLoader(
+        memory.db,
+        memory.profiles,
+        memory.conversations,
+        memory.recaller,
+        memory.responder,
+        memory.working,
+    )
+    return parts

@@ -1,19 +1,28 @@
 """What routes are handed."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from fastapi import Depends, Path, Query
 from starlette.requests import HTTPConnection
 
 from earmark.errors import Unavailable
-from earmark.memory.assemble import MemoryCore
 from earmark.memory.types import MAX_PAGE, Name
 from earmark.pipeline.assemble import Pipeline
 
+Part = TypeVar("Part")
 
-async def _memory(request: HTTPConnection) -> MemoryCore:
-    memory: MemoryCore = request.app.state.memory
-    return memory
+if TYPE_CHECKING:
+    Uses = Annotated[Part, "handed in by the application"]
+else:
+
+    class Uses:
+        """`facts: Uses[Facts]` hands a route the application's one `Facts`."""
+
+        def __class_getitem__(cls, kind):
+            async def provide(request: HTTPConnection):
+                return request.app.state.parts[kind]
+
+            return Annotated[kind, Depends(provide)]
 
 
 async def _pipeline(request: HTTPConnection) -> Pipeline:
@@ -23,7 +32,6 @@ async def _pipeline(request: HTTPConnection) -> Pipeline:
     return pipeline
 
 
-Core = Annotated[MemoryCore, Depends(_memory)]
 Audio = Annotated[Pipeline, Depends(_pipeline)]
 User = Annotated[Name, Path(description="One memory space: a person or a household.")]
 Wait = Annotated[bool, Query(description="Return only when the background work is done.")]

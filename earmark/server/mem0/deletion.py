@@ -6,16 +6,16 @@ from collections.abc import Iterator
 
 from earmark.errors import InvalidInput
 from earmark.memory import lookup
-from earmark.memory.assemble import MemoryCore
 from earmark.memory.requests import checked_user
 from earmark.results import Erasure
+from earmark.server.mem0.parts import Parts
 from earmark.server.mem0.scope import ANY, Scope
 
 # The id that Earmark gives a conversation for which the caller named no run.
 _NO_RUN = re.compile(r"sess_[0-9a-f]{20}")
 
 
-async def delete_all(memory: MemoryCore, scope: Scope, given: object, preview: bool) -> Erasure:
+async def delete_all(memory: Parts, scope: Scope, given: object, preview: bool) -> Erasure:
     """`given` holds the ids and filters as they were sent, wildcards and spaces included."""
     sent = list(_ids(given))
     named = {name: value for name, value in sent if value != ANY}

@@ -8,16 +8,15 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request
 
 from earmark.errors import Conflict, InvalidInput, NotFound
 from earmark.memory import lookup
-from earmark.memory.assemble import MemoryCore
 from earmark.memory.left.facts.editing import Correction
 from earmark.memory.requests import RecallRequest, checked
 from earmark.memory.store import speakers
 from earmark.memory.types import MAX_K, MAX_PAGE, ExactName, Memory, Name
 from earmark.results import Erasure
 from earmark.server.chat_messages import spoken
-from earmark.server.dependencies import Core
 from earmark.server.erasing import Erasing
 from earmark.server.mem0 import deletion, shapes
+from earmark.server.mem0.parts import Parts
 from earmark.server.mem0.scope import Scope, scope_of
 from earmark.server.mem0.shapes import Item
 
@@ -37,7 +36,7 @@ async def ping() -> dict[str, str]:
 
 
 @router.post("/v3/memories/add/")
-async def add(request: Request, body: shapes.Add, memory: Core) -> shapes.AddResult:
+async def add(request: Request, body: shapes.Add, memory: Parts) -> shapes.AddResult:
     """Store the messages that are new. Returns once their facts are drawn."""
     scope = _scope(request, body)
     messages = spoken(body.messages, session=scope.session, at=body.timestamp)
@@ -48,7 +47,7 @@ async def add(request: Request, body: shapes.Add, memory: Core) -> shapes.AddRes
 
 
 @router.post("/v3/memories/search/")
-async def search(request: Request, body: shapes.Search, memory: Core) -> shapes.Found:
+async def search(request: Request, body: shapes.Search, memory: Parts) -> shapes.Found:
     """Facts and episodes, best first. Mem0 cannot mark one as superseded, so those are left out."""
     scope = _scope(request, body)
     k = MAX_K if scope.session else min(2 * body.top_k, MAX_K)
@@ -64,7 +63,7 @@ async def search(request: Request, body: shapes.Search, memory: Core) -> shapes.
 async def get_all(
     request: Request,
     body: shapes.Listing,
-    memory: Core,
+    memory: Parts,
     page: Annotated[int, Query(ge=1)] = 1,
     page_size: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100,
 ) -> shapes.Listed:
@@ -83,7 +82,7 @@ async def get_all(
 @router.delete("/v1/memories/")
 async def delete_all(
     request: Request,
-    memory: Core,
+    memory: Parts,
     asked: Erasing,
     user_id: Id = None,
     agent_id: Id = None,
@@ -103,14 +102,14 @@ async def delete_all(
 
 @router.delete("/v2/entities/user/{id:path}/")
 async def delete_user(
-    request: Request, id: Annotated[ExactName, Path()], memory: Core, asked: Erasing
+    request: Request, id: Annotated[ExactName, Path()], memory: Parts, asked: Erasing
 ) -> shapes.Done | Erasure:
     user = _scope(request, shapes.Scoped(user_id=id)).user
     return asked.answer(await memory.eraser.user(user, preview=asked.preview), _DELETED)
 
 
 @router.get(f"{_MEMORY}history/")
-async def history(request: Request, id: MemoryId, memory: Core) -> list[shapes.Change]:
+async def history(request: Request, id: MemoryId, memory: Parts) -> list[shapes.Change]:
     user, found = await _find(request, memory, id)
     if found.kind == "episode":
         return []
@@ -129,13 +128,13 @@ async def history(request: Request, id: MemoryId, memory: Core) -> list[shapes.C
 
 
 @router.get(_MEMORY)
-async def get(request: Request, id: MemoryId, memory: Core) -> Item:
+async def get(request: Request, id: MemoryId, memory: Parts) -> Item:
     user, found = await _find(request, memory, id)
     return (await _items(memory, user, [found]))[0]
 
 
 @router.put(_MEMORY)
-async def update(request: Request, id: MemoryId, body: shapes.Update, memory: Core) -> Item:
+async def update(request: Request, id: MemoryId, body: shapes.Update, memory: Parts) -> Item:
     user, _ = await _find(request, memory, id)
     corrected = await memory.facts.correct(user, id, Correction(text=body.text))
     return (await _items(memory, user, [corrected]))[0]
@@ -143,7 +142,7 @@ async def update(request: Request, id: MemoryId, body: shapes.Update, memory: Co
 
 @router.delete(_MEMORY)
 async def delete(
-    request: Request, id: MemoryId, memory: Core, asked: Erasing
+    request: Request, id: MemoryId, memory: Parts, asked: Erasing
 ) -> shapes.Done | Erasure:
     """Erase a fact or an episode, with all that rests on it."""
     user, _ = await _find(request, memory, id)
@@ -157,7 +156,7 @@ def _scope(request: Request, body: shapes.Scoped) -> Scope:
     return scope
 
 
-async def _find(request: Request, memory: MemoryCore, id: str) -> tuple[str, Memory]:
+async def _find(request: Request, memory: Parts, id: str) -> tuple[str, Memory]:
     """Mem0 names a memory without its user."""
     grant = request.state.grant
     found = await to_thread(lookup.by_id, memory.db, id, grant.user if grant else None)
@@ -169,7 +168,7 @@ async def _find(request: Request, memory: MemoryCore, id: str) -> tuple[str, Mem
     return user, await memory.facts.get(user, id) if only.kind == "fact" else only
 
 
-async def _within(memory: MemoryCore, scope: Scope, found: list[Memory]) -> list[Memory]:
+async def _within(memory: Parts, scope: Scope, found: list[Memory]) -> list[Memory]:
     current = [each for each in found if each.status == "current"]
     if scope.session is None:
         return current
@@ -177,7 +176,7 @@ async def _within(memory: MemoryCore, scope: Scope, found: list[Memory]) -> list
     return [each for each in current if said.intersection(each.turn_ids)]
 
 
-async def _items(memory: MemoryCore, user: str, found: list[Memory]) -> list[Item]:
+async def _items(memory: Parts, user: str, found: list[Memory]) -> list[Item]:
     owner = (await memory.profiles.get(user)).names[speakers.DEFAULT]
     return [Item.of(user, each, owner) for each in found]
 

@@ -4,11 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
 
-from earmark.memory.left.facts.editing import Correction, Which
+from earmark.memory.erasure.eraser import Eraser
+from earmark.memory.left.facts.editing import Correction, Facts, Which
 from earmark.memory.left.facts.history import Version
+from earmark.memory.left.facts.reread import Rereader
 from earmark.memory.types import Memory, Name, Page
 from earmark.results import Erasure, Reread
-from earmark.server.dependencies import Core, Cursor, Limit, User
+from earmark.server.dependencies import Cursor, Limit, User, Uses
 from earmark.server.erasing import Erasing
 
 router = APIRouter(tags=["memories"])
@@ -19,35 +21,39 @@ MemoryId = Annotated[Name, Path()]
 
 @router.get("/memories")
 async def list_memories(
-    user: User, memory: Core, status: Which = "current", limit: Limit = 100, cursor: Cursor = None
+    user: User,
+    facts: Uses[Facts],
+    status: Which = "current",
+    limit: Limit = 100,
+    cursor: Cursor = None,
 ) -> Page[Memory]:
     """Facts, oldest first."""
-    return await memory.facts.page(user, status, limit, cursor)
+    return await facts.page(user, status, limit, cursor)
 
 
 @router.post("/reread")
-async def reread(user: User, memory: Core) -> Reread:
+async def reread(user: User, rereader: Uses[Rereader]) -> Reread:
     """Draw the user's facts again from their turns, keeping corrections and erasures."""
-    return await memory.rereader.reread(user)
+    return await rereader.reread(user)
 
 
 @router.get("/memories/{id:path}/history")
 async def memory_history(
-    user: User, id: MemoryId, memory: Core, limit: Limit = 100, cursor: Cursor = None
+    user: User, id: MemoryId, facts: Uses[Facts], limit: Limit = 100, cursor: Cursor = None
 ) -> Page[Version]:
     """What a fact superseded, its own wordings, and what superseded it, oldest first."""
-    return await memory.facts.history(user, id, limit, cursor)
+    return await facts.history(user, id, limit, cursor)
 
 
 @router.get("/memories/{id:path}")
-async def get_memory(user: User, id: MemoryId, memory: Core) -> Memory:
-    return await memory.facts.get(user, id)
+async def get_memory(user: User, id: MemoryId, facts: Uses[Facts]) -> Memory:
+    return await facts.get(user, id)
 
 
 @router.patch("/memories/{id:path}")
-async def correct_memory(user: User, id: MemoryId, body: Correction, memory: Core) -> Memory:
+async def correct_memory(user: User, id: MemoryId, body: Correction, facts: Uses[Facts]) -> Memory:
     """Reword a fact. It keeps its id, and the old wording stays in its history."""
-    return await memory.facts.correct(user, id, body)
+    return await facts.correct(user, id, body)
 
 
 @router.delete(
@@ -56,8 +62,8 @@ async def correct_memory(user: User, id: MemoryId, body: Correction, memory: Cor
     responses={204: {"description": "With neither `preview` nor `report`."}},
 )
 async def erase_memory(
-    user: User, id: MemoryId, memory: Core, asked: Erasing
+    user: User, id: MemoryId, eraser: Uses[Eraser], asked: Erasing
 ) -> Erasure | Response:
     """Erase a fact or an episode, with all that rests on it."""
-    done = await memory.eraser.memory(user, id, preview=asked.preview)
+    done = await eraser.memory(user, id, preview=asked.preview)
     return asked.answer(done, Response(status_code=204))

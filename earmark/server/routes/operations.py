@@ -5,32 +5,33 @@ from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from earmark import runtime
-from earmark.memory.health import Health
-from earmark.server.dependencies import Audio, Core
+from earmark.memory.health import Health, HealthCheck
+from earmark.memory.query import Search
+from earmark.server.dependencies import Audio, Uses
 
 router = APIRouter(tags=["server"])
 
 
 @router.get("/healthz", response_model=Health)
-async def health(memory: Core) -> Health | Response:
+async def healthz(health: Uses[HealthCheck]) -> Health | Response:
     """Answers once the models are warm. A store that cannot be written makes it a 503."""
-    found = await memory.health.check()
+    found = await health.check()
     if found.store_failure:
         return JSONResponse({**found.model_dump(), "error": {"message": found.store_failure}}, 503)
     return found
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-async def metrics(pipeline: Audio, memory: Core) -> Response:
+async def metrics(pipeline: Audio, health: Uses[HealthCheck]) -> Response:
     """In Prometheus's text format."""
     perception = pipeline.perception
-    pending, _ = await memory.health.backlog()
+    pending, _ = await health.backlog()
     for queue, depth in {**perception.scheduler.depths, "background": pending}.items():
         perception.metrics.queues.labels(queue).set(depth)
     return Response(generate_latest(perception.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
 @router.post("/v1/reindex", status_code=204)
-async def reindex(memory: Core) -> None:
+async def reindex(search: Uses[Search]) -> None:
     """Build the search index again from the record."""
-    await runtime.INDEXING.run("", memory.search.rebuild)
+    await runtime.INDEXING.run("", search.rebuild)

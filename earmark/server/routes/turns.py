@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request
 from pydantic import BaseModel, Field
 
-from earmark.memory.conversations import Said
+from earmark.memory.conversations import Conversations, Said
 from earmark.memory.types import (
     MAX_TURNS,
     Filters,
@@ -17,7 +17,7 @@ from earmark.memory.types import (
     Style,
     Turn,
 )
-from earmark.server.dependencies import Audio, Core, Cursor, Limit, User, Wait
+from earmark.server.dependencies import Audio, Cursor, Limit, User, Uses, Wait
 from earmark.server.uploads import FILE_BODY, uploaded_file
 
 router = APIRouter(tags=["turns"])
@@ -37,10 +37,12 @@ class Closed(BaseModel):
 
 
 @router.post("/turns")
-async def add_turns(user: User, body: NewTurns, memory: Core, wait: Wait = False) -> Turns:
+async def add_turns(
+    user: User, body: NewTurns, conversations: Uses[Conversations], wait: Wait = False
+) -> Turns:
     """Store turns, all or none."""
     said = [Said(turn) for turn in body.turns]
-    return Turns(turns=await memory.conversations.add(user, said, wait=wait))
+    return Turns(turns=await conversations.add(user, said, wait=wait))
 
 
 @router.post("/audio", openapi_extra=FILE_BODY)
@@ -60,7 +62,7 @@ async def add_recording(
 @router.get("/turns")
 async def list_turns(
     user: User,
-    memory: Core,
+    conversations: Uses[Conversations],
     session: Annotated[Name | None, Query()] = None,
     limit: Limit = 100,
     cursor: Cursor = None,
@@ -75,19 +77,21 @@ async def list_turns(
     filters = Filters(
         speaker=speaker, emotion=emotion, style=style, sound=sound, since=since, until=until
     )
-    return await memory.conversations.turns(user, session, limit, cursor, filters)
+    return await conversations.turns(user, session, limit, cursor, filters)
 
 
 @router.get("/sessions")
 async def list_sessions(
-    user: User, memory: Core, limit: Limit = 100, cursor: Cursor = None
+    user: User, conversations: Uses[Conversations], limit: Limit = 100, cursor: Cursor = None
 ) -> Page[Session]:
     """Conversations, oldest first."""
-    return await memory.conversations.sessions(user, limit, cursor)
+    return await conversations.sessions(user, limit, cursor)
 
 
 @router.post("/sessions/{session:path}/close")
-async def close_session(user: User, session: Annotated[Name, Path()], memory: Core) -> Closed:
+async def close_session(
+    user: User, session: Annotated[Name, Path()], conversations: Uses[Conversations]
+) -> Closed:
     """Finish a conversation's background work and consolidate it."""
-    await memory.conversations.close(user, session, wait=True)
+    await conversations.close(user, session, wait=True)
     return Closed(id=session)
