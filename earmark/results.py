@@ -2,12 +2,14 @@
 
 import re
 from datetime import date, datetime
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
 Role = Literal["user", "assistant"]
 Status = Literal["current", "superseded"]
+ChangeType = Literal["added", "superseded", "corrected", "erased", "alert"]
+AlertKind = Literal["self_harm", "medical", "overdose", "fall", "help"]
 
 
 class Emotion(BaseModel):
@@ -45,6 +47,7 @@ class Turn(BaseModel):
     live_text: str | None = Field(
         default=None, description="What a reply answered, if the careful transcript differs."
     )
+    metadata: dict[str, Any] = {}
 
 
 class Memory(BaseModel):
@@ -62,6 +65,38 @@ class Memory(BaseModel):
     schemas: list[str] = []
     score: float | None = None
     route: list[str] = Field(default=[], description="In a recall, the ways that led to it.")
+    pinned: bool = Field(default=False, description="Talk never supersedes it.")
+    metadata: dict[str, Any] = Field(default={}, description="What an application stored with it.")
+
+
+class Task(BaseModel):
+    """A reminder, or an item on a list. It is also a fact, with the same id."""
+
+    id: str
+    text: str
+    list: str = Field(description='Such as "shopping". Reminders are on "to-do".')
+    speaker: str
+    due: date | None
+    done: bool
+
+
+class UserProfile(BaseModel):
+    """What a reply model should always know."""
+
+    text: str
+    tokens: int
+
+
+class Change(BaseModel):
+    """An entry of the change feed."""
+
+    cursor: str = Field(description="Pass it back to get what came after this.")
+    type: ChangeType
+    at: datetime
+    memory_id: str | None = None
+    memory: Memory | None = Field(default=None, description="As it is now. Null once erased.")
+    kind: AlertKind | None = Field(default=None, description="Of an alert.")
+    item_id: str | None = Field(default=None, description="The turn that raised an alert.")
 
 
 class PersonaNode(BaseModel):
@@ -111,7 +146,10 @@ class Recall(BaseModel):
     tokens: int
     sufficient: bool = Field(description="Whether the memories answer the query.")
     finding: str | None = Field(
-        default=None, description="What all turns say of who spoke, how, or what was heard."
+        default=None, description="An answer from the whole record: a set, an agenda, who spoke."
+    )
+    standalone: str | None = Field(
+        default=None, description="What was searched for, if the query was a follow-up."
     )
     timings: dict[str, float] = Field(description="Milliseconds for each stage.")
 
@@ -132,6 +170,7 @@ class Session(BaseModel):
     id: str
     started_at: datetime
     closed: bool
+    summary: str | None = Field(default=None, description="Once it is closed.")
 
 
 class ErasureItem(BaseModel):

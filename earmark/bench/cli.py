@@ -8,6 +8,7 @@ from earmark.bench.abstention.command import abstention
 from earmark.bench.answers.command import answers
 from earmark.bench.audio_memory.command import audio_memory
 from earmark.bench.context.command import context
+from earmark.bench.conversation.command import conversation
 from earmark.bench.crash.command import crash
 from earmark.bench.facts.command import facts
 from earmark.bench.hearing.command import hearing
@@ -33,6 +34,7 @@ app.command()(abstention)
 app.command()(answers)
 app.command()(audio_memory)
 app.command()(context)
+app.command()(conversation)
 app.command()(crash)
 app.command()(facts)
 app.command()(hearing)

@@ -70,7 +70,7 @@ class DemoLoader:
             await self._answer(user, turn)
 
     async def _answer(self, user: str, turn: NewTurn) -> None:
-        """Always by the built-in responder, as a spoken question would be without a language model."""
+        """By the built-in responder, as a spoken question is without a language model."""
         asked = RecallRequest(
             query=turn.text, at=turn.at, speaker=turn.speaker, session=turn.session
         )

@@ -21,12 +21,15 @@ HEAD = Path(__file__).parents[1] / "models" / "heads" / "acts.onnx"
 
 Wants = Literal[
     "time", "place", "person", "amount", "reason", "name", "thing", "yesno", "topic",
-    "job", "own_name", "agenda", "last_said", "first_said",
+    "job", "own_name", "agenda", "last_said", "first_said", "list", "clock", "recap", "profile",
 ]  # fmt: skip
 """What a question asks for. A topic is anything about something: "tell me about my boss"."""
 SmallTalk = Literal["greeting", "thanks", "farewell", "how_are_you", "who_are_you"]
-Act = Literal["statement", "order", Wants, SmallTalk]
-ASKING = frozenset({*get_args(Wants), "how_are_you", "who_are_you"})
+Errand = Literal["remind", "list_add", "list_remove", "list_clear"]
+Pace = Literal["slower", "faster"]
+Act = Literal["statement", "order", "advice", Wants, SmallTalk, Errand, Pace]
+"""Advice is whatever no memory could answer: a suggestion, the weather, general knowledge."""
+ASKING = frozenset({*get_args(Wants), "advice", "how_are_you", "who_are_you"})
 
 SHAPES = ("<0", "<ing", "<ed", "<ly", "<s", "<")
 """What stands for a word outside the vocabulary: a number, its ending, or nothing."""

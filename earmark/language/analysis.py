@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import chain, islice
 from typing import get_args
 
-from earmark.language import pronouns
-from earmark.language.acts import Wants
+from earmark.language import follow_ups, grammar, pronouns
+from earmark.language.acts import SmallTalk, Wants
 from earmark.language.clauses import Clause, asserted_clauses
 from earmark.language.dates import DateMention, find_dates
 from earmark.language.pronouns import Passage
@@ -19,6 +20,8 @@ from earmark.models.syntax import Syntax, Word
 from earmark.models.words import LITERAL, Piece, split_words
 
 _ENDING = 600
+_TURNS_FOLLOWED = 4
+_SELF_CONTAINED = ("clock", "list", "recap", "profile", "last_said", "first_said", "own_name")
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,47 @@ class Analysis:
         theirs = [EarlierTurn(turn.text, turn.own == last.own) for turn in before]
         return self.analyser.analyse(last.text, ConversationSoFar(self.conversation.today, theirs))
 
+    @cached_property
+    def standalone(self) -> "Analysis":
+        """The same turn, with its last sentence in words that need no conversation."""
+        last = self._last_sentence
+        if not (last and self.conversation.earlier and follow_ups.may_follow_up(self.text, last)):
+            return self
+        if last.act not in ("statement", "advice", *get_args(Wants)) or last.act in _SELF_CONTAINED:
+            return self
+        syntax, start = self.analyser.syntax, last.words[0].start
+        told = (turn._as_said(own) for turn, own in self.earlier())
+        own_lead = self.analyser.analyse(self.text[:start], self.conversation)._as_said(own=True)
+        earlier = list(islice(filter(None, chain([own_lead], told)), _TURNS_FOLLOWED))
+        said = follow_ups.standalone(self.text, last, earlier, self.conversation.today, syntax)
+        if said is None:
+            return self
+        kept = self.text[: max(self.text.rfind(mark, 0, start) for mark in ".!?") + 1]
+        return self.analyser.analyse(f"{kept} {said}".strip(), self.conversation)
+
+    def earlier(self) -> Iterator[tuple["Analysis", bool]]:
+        """The turns before, the latest first, and whether the same person said each."""
+        turn = self.previous
+        for said in reversed(self.conversation.earlier):
+            assert turn is not None
+            yield turn, said.own
+            turn = turn.previous
+
+    @property
+    def _last_sentence(self) -> Sentence | None:
+        """A question comes before a remark that follows it."""
+        return max(reversed(self.ending), key=lambda each: each.asks, default=None)
+
+    def _as_said(self, own: bool) -> follow_ups.Said | None:
+        """None for small talk, which a follow-up reaches past."""
+        meant = self.standalone if own else self
+        last = meant._last_sentence if own else next(iter(self.ending), None)
+        if last is None or last.act in get_args(SmallTalk):
+            return None
+        text = meant.text[last.point[0].start : last.point[-1].end]
+        said = follow_ups.Said(text, own, last.act if last.asks else None, self.analyser.syntax)
+        return said if grammar.content_stems(last.point) and (last.asks or said.subjects) else None
+
     def is_quoted(self, word: Word | Piece) -> bool:
         return any(start <= word.start < end for start, end in self.quotations)
 
@@ -121,8 +165,4 @@ class Analysis:
 
     def _passages(self, pronoun: Word) -> Iterator[Passage]:
         yield Passage([w for w in self.words[: pronoun.index] if w is not pronoun.head], own=True)
-        earlier = self.previous
-        for turn in reversed(self.conversation.earlier):
-            assert earlier is not None
-            yield Passage(earlier.words, turn.own)
-            earlier = earlier.previous
+        yield from (Passage(turn.words, own) for turn, own in self.earlier())

@@ -5,7 +5,7 @@ from earmark.models.syntax import Word
 
 Edits = dict[Word, str]
 
-_TO_YOU = {
+TO_YOU = {
     **dict.fromkeys(["i", "me", "we", "us"], "you"),
     **dict.fromkeys(["my", "our"], "your"),
     **dict.fromkeys(["mine", "ours"], "yours"),
@@ -21,14 +21,14 @@ def pronouns(words: list[Word]) -> list[Word]:
     return [
         word
         for word in words
-        if word.lower in _TO_YOU
+        if word.lower in TO_YOU
         and word.text != "US"
         and (word.pos not in ("NOUN", "PROPN", "NUM") or word.lower in lexicon.OWN)
     ]
 
 
 def to_listener(words: list[Word]) -> Edits:
-    edits = {word: _TO_YOU[word.lower] for word in pronouns(words)}
+    edits = {word: TO_YOU[word.lower] for word in pronouns(words)}
     for subject in [word for word in edits if word.lower == "i"]:
         edits |= {v: _PLURAL[v.lower] for v in _agreeing(words, subject) if v.lower in _PLURAL}
     return edits | {
@@ -73,7 +73,7 @@ def edited(text: str, words: list[Word], edits: Edits) -> str:
 def inside(text: str, words: list[Word]) -> str:
     """Fit to follow other words."""
     named = words[0].pos == "PROPN" or text[:2].isupper()
-    keeps_capital = named or (words[0].lower in _TO_YOU and not text.lower().startswith("you"))
+    keeps_capital = named or (words[0].lower in TO_YOU and not text.lower().startswith("you"))
     return text if keeps_capital else text[:1].lower() + text[1:]
 
 

@@ -48,10 +48,10 @@ def resolve(pronoun: Word, passages: Iterable[Passage], sort: str | None = None)
                 noun.head is pronoun.head and noun.dep in SUBJECTS and pronoun.dep not in SUBJECTS
             )
             calls = noun.dep in SUBJECTS and noun.head and noun.head.stem in _IN_TOUCH
-            if wanted in _sorts(noun) and not is_own_subject and not (calls and wanted == "thing"):
-                phrase = _phrase(noun, passage.own)
-                return _possessive(phrase) if phrase and pronoun.tag == "PRP$" else phrase
-            if wanted == "people" and "plural" in _sorts(noun):
+            if wanted in sorts(noun) and not is_own_subject and not (calls and wanted == "thing"):
+                said = phrase(noun, passage.own)
+                return _possessive(said) if said and pronoun.tag == "PRP$" else said
+            if wanted == "people" and "plural" in sorts(noun):
                 return None
             if wanted in ("female", "male") and _may_be_someone(noun):
                 return None  # To reach past them for someone known would be a guess.
@@ -68,7 +68,7 @@ def _possessive(phrase: str) -> str:
 def _may_be_someone(noun: Word) -> bool:
     """The subject of a clause, and no word for a person that the lexicon knows."""
     acts = noun.dep == "nsubj" and noun.head is not None and noun.head.pos == "VERB"
-    return acts and _sorts(noun) == {"thing"}
+    return acts and sorts(noun) == {"thing"}
 
 
 def _moves_on(word: Word) -> bool:
@@ -94,7 +94,7 @@ def _by_salience(words: list[Word]) -> Iterator[Word]:
     return iter(sorted(nouns, key=rank))
 
 
-def _sorts(noun: Word) -> set[str]:
+def sorts(noun: Word) -> set[str]:
     if noun.tag in ("NNS", "NNPS") or noun.child("conj"):
         alive = noun.stem in lexicon.BEINGS or noun.kind == "person"
         return {"plural", "people"} if alive else {"plural"}
@@ -110,7 +110,7 @@ def _sorts(noun: Word) -> set[str]:
     if noun.stem in lexicon.PEOPLE or "person" in (noun.kind, named and named.kind):
         role = noun.child("compound", "nmod")
         gendered = role and role.stem in lexicon.FEMALE | lexicon.MALE
-        return _sorts(role) if role and gendered else {"female", "male"}
+        return sorts(role) if role and gendered else {"female", "male"}
     if noun.kind in ("place", "org"):
         return {"place", "thing"} if noun.kind == "org" and _has_the(noun) else {"place"}
     if noun.pos == "PROPN" and not noun.child("det") and not noun.child("compound"):
@@ -124,7 +124,7 @@ def _has_the(noun: Word) -> bool:
     return any(word.lower == "the" for word in noun.having("det"))
 
 
-def _phrase(noun: Word, own: bool) -> str | None:
+def phrase(noun: Word, own: bool) -> str | None:
     parts = [w for child in noun.having(*_NOUN_PARTS) for w in child.subtree()]
     parts = [word for word in parts if word.index < noun.index] + [noun]
     if (name := noun.child("appos")) and name.pos == "PROPN":

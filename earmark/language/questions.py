@@ -59,6 +59,8 @@ def _plainly(words: Words, wants: Wants) -> Words:
     what_is = [Piece(text, words[0].start, words[0].start) for text in ("what", "is")]
     if wants in ("thing", "name") and lexicon.WH.isdisjoint(lower):
         return [*what_is, *words]
+    if wants == "place" and lexicon.WH.isdisjoint(lower):
+        return [what_is[0]._replace(text="where"), what_is[1], *words]
     doing = [at for at, word in enumerate(lower) if stem(word) in ("do", "work")]
     if wants != "job" or lower[0] != "what" or not doing:
         return words

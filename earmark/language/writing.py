@@ -110,3 +110,21 @@ def dated(text: str, today: date, tense: Lean) -> tuple[str, date | None]:
             ]
         text = _REPLACED_PREPOSITION.sub("", before) + phrase + after
     return text, day
+
+
+def day_from_today(day: date, today: date) -> str:
+    away = (day - today).days
+    if abs(away) <= 1:
+        return ("yesterday", "today", "tomorrow")[away + 1]
+    return f"on {day:%A}" if abs(away) < 7 else f"on {day:%A} {day.day} {day:%B}"
+
+
+def from_today(text: str, today: date) -> str:
+    """The reverse of `dated`, for speech: "tomorrow" for a date that is a day away."""
+    for mention in reversed(find_dates(text, today)):
+        if mention.period.first == mention.period.last and not mention.relative:
+            before = text[: mention.start].removesuffix("on ").removesuffix("On ")
+            when = day_from_today(mention.period.day, today)
+            when = when.removeprefix("on ") if _KEPT_PREPOSITION.search(before) else when
+            text = before + when + text[mention.end :]
+    return text

@@ -32,6 +32,9 @@ from earmark.memory.erasure.steps import Steps
 from earmark.memory.erasure.trace import Tracer
 from earmark.memory.evidence.inquiry import Inquiry
 from earmark.memory.evidence.planner import LocalPlanner
+from earmark.memory.findings.bridges import Bridges
+from earmark.memory.findings.finder import Finder
+from earmark.memory.findings.profile import ProfileWriter
 from earmark.memory.forgetting.topics import Topics
 from earmark.memory.health import HealthCheck
 from earmark.memory.left.facts import step as fact_step
@@ -58,6 +61,9 @@ from earmark.memory.right.persona import Persona
 from earmark.memory.right.search import PersonaSearch
 from earmark.memory.store.database import Database
 from earmark.memory.store.users import Defaults
+from earmark.memory.tasks import lists as task_lists
+from earmark.memory.tasks.lists import Lists
+from earmark.memory.tasks.step import TaskStep
 from earmark.memory.transfer.export_import import Transfer
 from earmark.memory.voices import introductions
 from earmark.memory.voices.known import KnownVoices
@@ -76,6 +82,7 @@ from earmark.models.embedder import Embedder, load_embedder
 from earmark.models.entailment import CrossEncoderEntailment, Entailment
 from earmark.models.hearing.word_emotion import WordEmotion, load_word_emotion
 from earmark.models.hub import ModelCache
+from earmark.models.kinds import Kinds
 from earmark.models.own import Models, OwnChat
 from earmark.models.question_head import QuestionHead
 from earmark.models.reader import SpanReader, SquadReader
@@ -103,6 +110,7 @@ class TextModels:
     span_reader: SpanReader
     presets: Presets
     attributes: Attributes
+    kinds: Kinds
     entailment: Entailment
     word_emotion: WordEmotion
     appraiser: Appraiser
@@ -127,6 +135,7 @@ def load_text_models(settings: Settings, own: Models | None = None) -> TextModel
         span_reader=SquadReader(cache),
         presets=Presets(embedder),
         attributes=attributes,
+        kinds=Kinds(attributes.embedder),
         entailment=entailment,
         appraiser=AppraisalHead(Features(entailment.encoder, word_emotion), attributes.embedder),
     )
@@ -162,6 +171,8 @@ class MemoryCore:
     roster: Roster
     sounds: TaughtSounds
     facts: Facts
+    lists: Lists
+    profile: ProfileWriter
     rereader: Rereader
     persona: Persona
     briefings: Briefings
@@ -200,8 +211,11 @@ async def open_core(
 
         chat, llm = _language_model(settings, models.chat, clock, stack)
         extractor = fact_extractor(models)
+        analyser = extractor.analyser
         claims, updater = extractor.claims, extractor.updater
-        entities = entity_step.EntityStep(db, defaults, background, models.syntax, models.presets)
+        entities = entity_step.EntityStep(
+            db, defaults, background, models.syntax, models.presets, models.kinds
+        )
         emergence = emergence_step.Emergence(graph, clock, background, models.embedder, llm)
 
         editor = None
@@ -233,6 +247,7 @@ async def open_core(
         turn_steps: dict[str, TurnStep] = {
             introductions.STEP: introductions.IntroductionStep(models.syntax, background),
             fact_step.STEP: drawing,
+            task_lists.STEP: TaskStep(db, analyser),
             entity_step.STEP: entities,
             feeling_step.STEP: feelings,
         }
@@ -281,10 +296,25 @@ async def open_core(
             chores.append(every(_WATCH_EVERY_S, lambda: runtime.INDEXING.run("", search.keep_up)))
         for chore in chores:
             await stack.enter_async_context(chore)
-        analyser = Analyser(models.syntax)
-        sufficiency = Sufficiency(analyser, models.skimmer, graph.aliases)
+        sufficiency = Sufficiency(models.skimmer, graph.aliases)
         inquiry = Inquiry(db, models.planner, models.embedder, models.syntax)
-        recaller = Recaller(db, defaults, clock, search, sufficiency, emergence, right, inquiry)
+        lists = Lists(db, clock, analyser)
+        profile = ProfileWriter(graph, defaults, clock, models.syntax)
+        finder = Finder(Record(db), graph, lists, profile, models.syntax)
+        bridges = Bridges(graph, models.syntax)
+        recaller = Recaller(
+            db,
+            defaults,
+            clock,
+            search,
+            sufficiency,
+            emergence,
+            right,
+            inquiry,
+            analyser,
+            finder,
+            bridges,
+        )
         stack.push_async_callback(recaller.aclose)
         selector = PassageSelector(sufficiency, models.span_reader)
         engine = Engine(selector, Record(db), models.syntax, models.entailment)
@@ -307,6 +337,8 @@ async def open_core(
             roster=Roster(db, defaults, voices, Reconciler(db, updater), eraser),
             sounds=TaughtSounds(db),
             facts=facts,
+            lists=lists,
+            profile=profile,
             rereader=Rereader(drawing, entities, defaults),
             persona=persona,
             briefings=Briefings(db, defaults, clock, persona, graph, models.syntax),

@@ -9,10 +9,10 @@ from sqlalchemy import Connection, insert, select
 
 from earmark import runtime
 from earmark.clock import Clock
-from earmark.memory import context
+from earmark.memory import context, summaries
 from earmark.memory.left.facts.claims import Claim
 from earmark.memory.left.graph.entity_graph import EntityGraph
-from earmark.memory.query import Query
+from earmark.memory.query import Hit, Query
 from earmark.memory.right import descriptions, greeting
 from earmark.memory.right.descriptions import Named
 from earmark.memory.right.greeting import Event
@@ -32,7 +32,7 @@ _JUST_PAST = timedelta(days=7)
 _COMING_UP = timedelta(days=14)
 _EVENTS, _FEELINGS, _TRAITS = 3, 3, 2
 _TURNS_SINCE = 200
-BEFORE, AFTER, MOOD = "before", "after", "mood"
+BEFORE, AFTER, MOOD, RECAP = "before", "after", "mood", "recap"
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,8 @@ class Briefings:
         # One transaction, so that two sockets that open at once do not both ask.
         with self.db.write(user) as tx:
             past = next((e for e in matters.recent if _is_open(tx, e, query)), None)
-            ahead = next((e for e in matters.upcoming if _is_new(tx, e, BEFORE)), None)
+            summary = summaries.latest(tx, query)
+            ahead = next((e for e in matters.upcoming if _is_new(tx, e.fact.key, BEFORE)), None)
             mood = None if past else _unraised_mood(tx, matters, ahead)
             raised = [(past, AFTER), (ahead, BEFORE)]
             rows = [{"fact": e.fact.key, "occasion": when} for e, when in raised if e]
@@ -101,18 +102,23 @@ class Briefings:
             felt = [e.feeling.node.latest for e, _ in raised if e and e.feeling]
             felt = [each for each in [*felt, *filter(None, [mood])] if _exists(tx, user, each)]
             rows += [{"feeling": each.key, "occasion": MOOD} for each in felt]
+            told = [hit for hit in summary[-1:] if hit.memory.kind == "fact"]
+            told = [hit for hit in told if hit.speaker == query.speaker and not rows]
+            last_time = next((hit for hit in told if _is_new(tx, hit.key, RECAP)), None)
+            rows += [{"fact": last_time.key, "occasion": RECAP}] if last_time else []
             for row in rows:
                 tx.execute(insert(briefed).values(user=user, **row))
         events = [event for event in (past, ahead) if event]
-        if not (events or mood):
+        if not (events or mood or last_time):
             return None
         nodes = [event.feeling for event in events if event.feeling]
         nodes += [each for each in matters.nodes if each.node.is_trait][:_TRAITS]
         turn_ids = [id for event in events for id in event.memory.turn_ids]
         turn_ids += [each.node.latest.turn_id for each in nodes] + ([mood.turn_id] if mood else [])
+        turn_ids += [id for hit in summary for id in hit.memory.turn_ids]
         english = query.profile.language == "en"
-        said = greeting.greet(query, past, ahead, mood, self.syntax) if english else ""
-        return Opening(_block(query, events, nodes, mood), said, turn_ids)
+        said = greeting.greet(query, past, ahead, mood, last_time, self.syntax) if english else ""
+        return Opening(_block(query, events, nodes, mood, summary), said, turn_ids)
 
     def _matters(self, user: str, at: datetime | None) -> _Matters:
         with self.db.read() as conn:
@@ -126,7 +132,9 @@ class Briefings:
                 fact_table.c.said_at <= now,
                 fact_table.c.event_date.between(today - _JUST_PAST, today + _COMING_UP),
             )
-            dated = [fact for fact in dated if not _is_passing_state(fact)]
+            dated = [
+                fact for fact in dated if not Claim.model_validate(fact.claim).is_passing_state
+            ]
             memories = facts.memories(conn, dated, profile.names)
             self.entities.label(conn, user, memories)
             lately = core.turns.c.at.between(now - _JUST_PAST, now)
@@ -142,13 +150,6 @@ class Briefings:
             felt[::-1],
             nodes,
         )
-
-
-def _is_passing_state(fact: facts.StoredFact) -> bool:
-    """ "I'm so tired today" has a date, but is no event."""
-    claim = Claim.model_validate(fact.claim)
-    plain = claim.verb in ("be", "feel") and not (claim.about or claim.located or claim.clock)
-    return plain and claim.mode == "state" and fact.event_date == claim.said_on
 
 
 def _about(memory: Memory, profile: Profile, nodes: Sequence[Named]) -> Named | None:
@@ -173,13 +174,22 @@ def _telling(matters: _Matters, events: Sequence[Event]) -> list[Named]:
 
 
 def _block(
-    query: Query, events: Sequence[Event], nodes: Sequence[Named], mood: StoredFeeling | None
+    query: Query,
+    events: Sequence[Event],
+    nodes: Sequence[Named],
+    mood: StoredFeeling | None,
+    summary: Sequence[Hit] = (),
 ) -> str:
     names, today = query.profile.names, query.at.date()
     notes = [
         f"[{'just past' if event.is_over(today) else 'coming up'}, {event.day}, "
         f"said {event.memory.said_at:%Y-%m-%d}] {event.memory.speaker}: {event.memory.text}"
         for event in events
+    ]
+    notes += [
+        f"[last time, said {each.said_at:%Y-%m-%d}] {each.speaker}: {each.text}"
+        for each in (hit.memory for hit in summary)
+        if all(event.memory.id != each.id for event in events)
     ]
     notes += [each.note(names) for each in nodes]
     if mood:
@@ -188,15 +198,17 @@ def _block(
     return context.render(query, [], notes)
 
 
-def _is_new(tx: Connection, event: Event, occasion: str) -> bool:
+def _is_new(tx: Connection, fact: int, occasion: str) -> bool:
     """Not brought up yet, and not erased since it was read."""
-    raised = select(briefed.c.key).filter_by(fact=event.fact.key, occasion=occasion)
-    return tx.execute(raised).first() is None and bool(facts.by_keys(tx, [event.fact.key]))
+    raised = select(briefed.c.key).filter_by(fact=fact, occasion=occasion)
+    return tx.execute(raised).first() is None and bool(facts.by_keys(tx, [fact]))
 
 
 def _is_open(tx: Connection, event: Event, query: Query) -> bool:
     """Whether it was a plan, and nobody has said since how it went."""
-    if not (event.was_planned and _is_new(tx, event, AFTER)):
+    if event.fact.claim.get("listed") or not (
+        event.was_planned and _is_new(tx, event.fact.key, AFTER)
+    ):
         return False
     began = datetime.combine(event.day, datetime.min.time(), query.at.tzinfo)
     later = select(core.turns).filter_by(user=event.fact.user, role="user")

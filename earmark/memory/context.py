@@ -17,6 +17,11 @@ def count_tokens(text: str) -> int:
     return len(_PIECE.findall(text)) + text.count("\n")
 
 
+def heading(query: Query) -> str:
+    speaker = query.profile.names[query.speaker]
+    return f"Today is {query.at:%A %Y-%m-%d}. Speaking: {speaker}. Local time: {query.at:%H:%M}."
+
+
 def render(query: Query, memories: Sequence[Memory], notes: Sequence[str] = ()) -> str:
     """One line for each memory and each note. The longest are shortened to fit the budget."""
     lines = [_memory_line(memory) for memory in memories] + list(notes)
@@ -24,7 +29,7 @@ def render(query: Query, memories: Sequence[Memory], notes: Sequence[str] = ()) 
         return ""
     # Stored text stays on its own line, so it cannot pass for a header or another memory.
     lines = [f"- {' '.join(line.split())}" for line in lines]
-    header = f"Today is {query.at:%A %Y-%m-%d}. Speaking: {query.profile.names[query.speaker]}."
+    header = heading(query)
     room = BUDGET * max(query.k, 5) // 5 - count_tokens(header) - len(lines)
     limit = _fair_share([count_tokens(line) for line in lines], room)
     return "\n".join([header, *(_shorten(line, limit) for line in lines)])

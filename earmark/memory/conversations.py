@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from earmark import runtime
 from earmark.clock import Clock
 from earmark.errors import InvalidInput
-from earmark.memory import resent
+from earmark.memory import resent, summaries
 from earmark.memory.background import careful
 from earmark.memory.background.worker import Worker
 from earmark.memory.query import Search
@@ -166,7 +166,7 @@ class Conversations:
         def read() -> Page[Turn]:
             with self.db.read() as conn:
                 profile = users.profile(conn, user, self.defaults)
-                passing = conditions(filters, profile) if filters else []
+                passing = conditions(conn, filters, profile) if filters else []
                 return turns.page(conn, user, profile.names, session, limit, cursor, *passing)
 
         return await asyncio.to_thread(read)
@@ -176,7 +176,11 @@ class Conversations:
     ) -> Page[Session]:
         def read() -> Page[Session]:
             with self.db.read() as conn:
-                return sessions.page(conn, users.profile(conn, user, self.defaults), limit, cursor)
+                profile = users.profile(conn, user, self.defaults)
+                page = sessions.page(conn, profile, limit, cursor)
+                for session in (each for each in page.items if each.closed):
+                    session.summary = summaries.written(conn, profile, session.id)
+                return page
 
         return await asyncio.to_thread(read)
 
@@ -230,6 +234,7 @@ class Conversations:
             checksum=turns.checksum(said.turn.role, said.turn.text),
             final=said.audio is None,
             live=said.live,
+            metadata=said.turn.metadata or None,
         )
         sessions.touch(tx, turn.user, turn.session, turn.at, now)
         if step := self.first_turn_step if turn.final else careful.STEP:

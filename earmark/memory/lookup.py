@@ -27,6 +27,7 @@ def by_id(db: Database, id: str, user: str | None) -> dict[str, Memory]:
                 speaker=speakers.names(conn, turn.user)[turn.speaker],
                 said_at=turn.at,
                 turn_ids=[id],
+                metadata=turn.metadata or {},
             )
         for fact in facts.where(conn, fact_table.c.user.in_(among), fact_table.c.id == id):
             names = speakers.names(conn, fact.user)

@@ -12,7 +12,7 @@ from earmark.memory.store import speakers, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.tables import core
 from earmark.memory.store.users import Defaults, Profile
-from earmark.memory.types import Eagerness, Name, Vocabulary
+from earmark.memory.types import Eagerness, Instructions, Name, Speed, Vocabulary
 
 
 class UserSettings(BaseModel, extra="forbid"):
@@ -23,6 +23,9 @@ class UserSettings(BaseModel, extra="forbid"):
     name: Name | None = None
     vocabulary: Vocabulary | None = None
     eagerness: Eagerness | None = None
+    instructions: Instructions | None = None
+    voice: Name | None = None
+    speed: Speed | None = None
 
 
 @dataclass
@@ -46,6 +49,9 @@ class Profiles:
             name=None if name == speakers.DEFAULT else name,
             vocabulary=list(profile.vocabulary),
             eagerness=profile.eagerness,
+            instructions=profile.instructions,
+            voice=profile.voice,
+            speed=profile.speed,
         )
 
     async def change(self, user: str, change: UserSettings) -> UserSettings:

@@ -47,16 +47,17 @@ class Hit:
     """The turn's other forms, which one slot had no room for. A fact may say who "she" is."""
 
 
-def as_hit(turn: StoredTurn, query: Query, outdated: bool = False) -> Hit:
+def as_hit(turn: StoredTurn, profile: Profile, outdated: bool = False) -> Hit:
     """A turn that was found by other means than search."""
     memory = Memory(
         id=turn.id,
         kind="episode",
         text=turn.text,
         status="superseded" if outdated else "current",
-        speaker=query.profile.names[turn.speaker],
+        speaker=profile.names[turn.speaker],
         said_at=turn.at,
         turn_ids=[turn.id],
+        metadata=turn.metadata or {},
     )
     return Hit(memory, turn.key, turn.speaker, 0)
 

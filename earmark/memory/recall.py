@@ -4,14 +4,18 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, zip_longest
 
 from earmark import runtime
 from earmark.clock import Clock
-from earmark.memory import context
+from earmark.language.analysis import Analyser, Analysis
+from earmark.memory import context, earlier_turns
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.sufficiency import ENOUGH, Sufficiency
-from earmark.memory.evidence.finding import Finding
 from earmark.memory.evidence.inquiry import Inquiry
+from earmark.memory.findings.bridges import Bridges
+from earmark.memory.findings.finder import Finder
+from earmark.memory.findings.finding import Finding
 from earmark.memory.left.graph.emergence import Emergence
 from earmark.memory.query import Hit, Query, Search, Timings
 from earmark.memory.requests import RecallRequest
@@ -42,6 +46,12 @@ class Recalled:
     asked: Sequence[Asked] = ()
     """What it asks of memory. If nothing, `topic` is what it is about."""
     topic: Asked | None = None
+    analysis: Analysis | None = None
+    """Of the words as they were said. None outside English."""
+    errand: Finding | None = None
+    """What storing the turn does to the lists."""
+    bridged: Asked | None = None
+    """The question, with a name where it described somebody."""
     failure: str | None = None
     """Why a live turn goes without memories."""
 
@@ -56,6 +66,9 @@ class Recaller:
     emergence: Emergence
     persona: PersonaSearch
     inquiry: Inquiry
+    analyser: Analyser
+    finder: Finder
+    bridges: Bridges
     _noting: set[asyncio.Task[None]] = field(default_factory=set, init=False)
 
     async def recall(
@@ -116,30 +129,43 @@ class Recaller:
         except Exception:
             log.exception("A recall was answered, but does not count towards heat and emergence")
 
-    def _recall(self, query: Query) -> Recalled:
-        timings, seq = Timings(), self._seq(query)
+    def _recall(self, said: Query) -> Recalled:
+        timings, seq = Timings(), self._seq(said)
         with timings.stage("total"):
+            with timings.stage("read"):
+                analysis = self._analysis(said)
+            meant = analysis.standalone if analysis else None
+            query = replace(said, text=meant.text) if meant else said
             read = runtime.RECALL_STAGES.submit(
-                lambda: (self.inquiry.planned(query), *self.sufficiency.asked(query))
+                lambda: (
+                    self.inquiry.planned(said),
+                    self.finder.errand(analysis, said) if analysis and said.session else None,
+                    *self.sufficiency.asked(query, meant),
+                )
             )
             searched = self.search.search(query, timings)
             with timings.stage("plan"):
-                planned, asked, topic = read.result()
-                finding = self.inquiry.find(query, planned, searched)
-            hits = finding.hits(query, searched) if finding else searched
+                planned, errand, asked, topic = read.result()
+                finding = self.inquiry.find(said, planned, searched)
+                if finding is None and len(asked) == 1 and not query.filters:
+                    finding = self.finder.find(asked[0], query, searched)
+            bridged = None
+            if finding is None and len(asked) == 1 and meant:
+                bridged, searched = self._bridged(asked[0], query, meant, searched, timings)
+            hits = finding.hits(searched, query.k) if finding else searched
             memories = [hit.memory for hit in hits]
 
             def merged() -> tuple[Meaning, str, int]:
                 meaning = self.persona.search(query, seq, searched, asked[-1] if asked else None)
-                notes = [*(finding.notes(query) if finding else ()), *meaning.notes]
-                block = context.render(query, memories, notes)
+                notes = [note for each in (errand, finding) if each for note in each.notes]
+                block = context.render(query, memories, [*notes, *meaning.notes])
                 return meaning, block, context.count_tokens(block)
 
             merging = runtime.RECALL_STAGES.submit(merged)
             with timings.stage("sufficiency"):
-                first = asked[0] if asked else topic
+                first = bridged or (asked[0] if asked else topic)
                 chance = (
-                    bool(finding.turns) if finding else self.sufficiency.chance(query, first, hits)
+                    not finding.declines if finding else self.sufficiency.chance(query, first, hits)
                 )
             with timings.stage("persona"):
                 meaning, block, tokens = merging.result()
@@ -150,9 +176,48 @@ class Recaller:
             tokens=tokens,
             sufficient=chance >= ENOUGH or bool(meaning.answers and not finding),
             finding=finding.answer if finding else None,
+            standalone=query.text if query.text != said.text else None,
             timings=timings,
         )
-        return Recalled(query, hits, recall, seq, chance, meaning, finding, asked, topic)
+        return Recalled(
+            said,
+            hits,
+            recall,
+            seq,
+            chance,
+            meaning,
+            finding,
+            asked,
+            topic,
+            analysis,
+            errand,
+            bridged,
+        )
+
+    def _analysis(self, query: Query) -> Analysis | None:
+        if query.profile.language != "en":
+            return None
+        with self.db.read() as conn:
+            return self.analyser.analyse(query.text, earlier_turns.of(conn, query))
+
+    def _bridged(
+        self, question: Asked, query: Query, meant: Analysis, hits: list[Hit], timings: Timings
+    ) -> tuple[Asked | None, list[Hit]]:
+        """The question with a name for a description, and the memories of both in turn."""
+        bridge = self.bridges.find(question, query, hits)
+        if bridge is None:
+            return None, hits
+        named = replace(query, text=bridge.text)
+        asked, _ = self.sufficiency.asked(
+            named, self.analyser.analyse(named.text, meant.conversation)
+        )
+        further = self.search.search(named, timings)
+        linking = [bridge.hit] * (not query.filters)
+        both = [*further[:1], *linking, *chain(*zip_longest(further[1:], hits))]
+        by_turn = {hit.memory.turn_ids[0]: hit for hit in reversed(both) if hit}
+        ordered = dict.fromkeys(hit.memory.turn_ids[0] for hit in both if hit)
+        bridge.hit.memory.route = bridge.hit.memory.route or ["bridge"]
+        return next(iter(asked), None), [by_turn[turn] for turn in ordered][: query.k]
 
     def _seq(self, query: Query) -> int:
         with self.db.read() as conn:

@@ -17,7 +17,9 @@ class RecallRequest(BaseModel, extra="forbid"):
     k: int = Field(default=5, ge=1, le=MAX_K)
     at: Moment | None = Field(default=None, description='What "now" is for the query.')
     speaker: Name | None = Field(default=None, description='Who "I" is.')
-    session: Name | None = Field(default=None, description="Counts towards heat and emergence.")
+    session: Name | None = Field(
+        default=None, description="The conversation that it follows. It counts towards heat."
+    )
     filters: Filters | None = Field(default=None, description="Only turns that pass these.")
 
 
@@ -25,6 +27,7 @@ class AskRequest(BaseModel, extra="forbid"):
     question: Text
     at: Moment | None = None
     speaker: Name | None = None
+    session: Name | None = Field(default=None, description="The conversation that it follows.")
 
 
 class When(BaseModel):

@@ -1,10 +1,11 @@
 """What memory takes, with its limits, and what it gives."""
 
+import json
 import re
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue, StringConstraints
 
 from earmark.results import Answer as Answer
 from earmark.results import Briefing as Briefing
@@ -28,6 +29,7 @@ MAX_TURNS = 1_000
 MAX_VOCABULARY = 1_000
 MAX_K = 100
 MAX_PAGE = 500
+MAX_METADATA_BYTES = 8192
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _LOST_PLUS = re.compile(r"(?<=T)([\d:.]+) (?=\d\d:?\d\d$)")
@@ -62,6 +64,15 @@ def _plausible(moment: datetime) -> datetime:
     return moment
 
 
+def _storable(metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    written = json.dumps(metadata, allow_nan=False, ensure_ascii=False)
+    if len(written.encode()) > MAX_METADATA_BYTES:
+        raise ValueError(f"must be at most {MAX_METADATA_BYTES} bytes of JSON")
+    if "\\u0000" in written:
+        raise ValueError("must not hold a NUL character")
+    return metadata
+
+
 Name = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=256),
@@ -78,6 +89,9 @@ Moment = Annotated[datetime, BeforeValidator(_with_plus), AfterValidator(_plausi
 Vocabulary = Annotated[
     list[Annotated[Name, StringConstraints(max_length=64)]], Field(max_length=MAX_VOCABULARY)
 ]
+Metadata = Annotated[dict[str, JsonValue], AfterValidator(_storable)]
+Instructions = Annotated[Text, StringConstraints(max_length=2000)]
+Speed = Annotated[float, Field(ge=0.25, le=1.5)]
 Eagerness = Literal["low", "medium", "high"]
 Style = Literal["whispering", "shouting", "fast_speech", "slow_speech", "pause_heavy"]
 
@@ -91,6 +105,7 @@ class NewTurn(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     speaker: Name | None = Field(default=None, description="Defaults to the default speaker.")
     session: Name | None = Field(default=None, description="Defaults to the open conversation.")
     at: Moment | None = Field(default=None, description="With no offset, in the user's zone.")
+    metadata: Metadata | None = Field(default=None, description="Its facts get it too.")
 
 
 class Filters(BaseModel, extra="forbid", frozen=True):
@@ -102,3 +117,4 @@ class Filters(BaseModel, extra="forbid", frozen=True):
     sound: Name | None = Field(default=None, description="A sound's label, built in or taught.")
     since: Moment | None = Field(default=None, description="Said at this time or later.")
     until: Moment | None = Field(default=None, description="Said before this time.")
+    metadata: Metadata | None = Field(default=None, description="Each key must have this value.")

@@ -49,7 +49,7 @@ def features(embedding: Embedding, words: Sequence[Word]) -> Floats:
         w for w in words if w.pos in ("VERB", "AUX", "ADP", "PART", "ADJ") or w.dep == "neg"
     ]
     nouns = [word for word in words if word.pos == "NOUN" and word.kind != "time"]
-    meaning = [embedding.vector / 2, _pool(embedding, predicate), _pool(embedding, nouns)]
+    meaning = [embedding.vector / 2, pooled(embedding, predicate), pooled(embedding, nouns)]
     return np.concatenate([*meaning, _phrasing(words)])
 
 
@@ -76,6 +76,6 @@ def _phrasing(words: Sequence[Word]) -> Floats:
     return counts
 
 
-def _pool(embedding: Embedding, words: Sequence[Word]) -> Floats:
+def pooled(embedding: Embedding, words: Sequence[Word]) -> Floats:
     inside = [any(w.start < end and start < w.end for w in words) for start, end in embedding.spans]
     return unit(embedding.states[inside].sum(axis=0))

@@ -31,6 +31,7 @@ _WANTS = {
     "how_are_you": r"how (are|have) you( doing| been)?( today| tonight| this \w+)?$",
     "who_are_you": r"what('s| is) your name$",
     "own_name": r"what('s| is) my name$",
+    "advice": r"(what|where|which|how)( \w+)? (should|shall) (i|we)\b|do i have any (tips|advice)",
     "topic": r"(what|how) about",
     "time": r"when|(what|which) (time|day|date|month|year)\b|how long ago",
     "amount": r"how (much|many|long|old|often|far|tall|big|high|fast|heavy)\b",
@@ -181,7 +182,7 @@ def examples(data: Path, count: int) -> Iterator[Example]:
     wordings = [(w, name[4:]) for name in slots if name.startswith("act.") for w in slots[name]]
 
     def draw() -> list[Part]:
-        source = random.choices([stated, asked, None], [0.36, 0.3, 0.34])[0]
+        source = random.choices([stated, asked, None], [0.32, 0.25, 0.43])[0]
         if source:
             return [_wrapped(part, slots) for part in random.choice(source)]
         wording, label = random.choice(wordings)

@@ -1,4 +1,4 @@
-"""Trains the head of earmark/language/acts.py, in about four minutes of one core. Needs torch.
+"""Trains the head of earmark/language/acts.py, in about six minutes of one core. Needs torch.
 
 python training/questions/train_acts.py DATA
 
@@ -21,30 +21,59 @@ from torch.nn import functional
 
 from earmark.language import acts
 from earmark.language.sentences import sentences
+from earmark.models import minilm
+from earmark.models.embedder import load_embedder
+from earmark.models.hub import ModelCache
+from earmark.settings import Settings
 
 LABELS = list(get_args(acts.Act))
-EXAMPLES, VOCABULARY, BATCH, UNKNOWN_SHARE = 480_000, 4000, 96, 0.1
+EXAMPLES, BATCH, UNKNOWN_SHARE = 560_000, 96, 0.1
+# The commonest words learn a vector. All have a fixed one from the embedder, so that a word which
+# no wording holds is read like those that mean the same.
+LEARNT, VOCABULARY, MEANING = 3000, 12_000, 32
 # Words this common are never hidden in training: they carry the grammar.
 ALWAYS_KNOWN = 250
 
 
 class Head(nn.Module):
-    def __init__(self, vocabulary: int) -> None:
+    def __init__(self, vocabulary: list[str]) -> None:
         super().__init__()
-        self.embedding = nn.Embedding(vocabulary, 32)
+        self.embedding = nn.Embedding(LEARNT, 32)
         nn.init.normal_(self.embedding.weight, std=0.3)
-        self.recurrent = nn.LSTM(32, 48, num_layers=2, batch_first=True, bidirectional=True)
-        self.output = nn.Linear(96, 2 + len(LABELS))
+        self.register_buffer("meanings", meanings(vocabulary))
+        shapes = torch.tensor([acts.SHAPES.index(acts.shape(word)) for word in vocabulary])
+        ids = torch.arange(len(vocabulary))
+        self.register_buffer("shapes", shapes)
+        self.register_buffer("learnt", torch.where(ids < LEARNT, ids, shapes))
+        self.recurrent = nn.LSTM(
+            32 + MEANING, 56, num_layers=2, batch_first=True, bidirectional=True
+        )
+        self.output = nn.Linear(112, 2 + len(LABELS))
 
     def forward(self, words: torch.Tensor) -> torch.Tensor:
         """For each word: whether it starts a sentence, whether it is frame, then each act."""
-        return self.output(self.recurrent(self.embedding(words))[0])
+        learnt = self.learnt[words]
+        if self.training:
+            hidden = (words > ALWAYS_KNOWN) & (torch.rand(words.shape) < 2 * UNKNOWN_SHARE)
+            learnt = torch.where(hidden, self.shapes[words], learnt)
+        vectors = torch.cat([self.embedding(learnt), self.meanings[words].float()], -1)
+        return self.output(self.recurrent(vectors)[0])
+
+
+def meanings(vocabulary: list[str]) -> torch.Tensor:
+    """The main components of each word's embedding. A shape has none."""
+    embedder = load_embedder(minilm.REPO, ModelCache(Settings().models))
+    vectors = torch.from_numpy(embedder.embed(vocabulary))
+    vectors -= vectors.mean(0)
+    reduced = vectors @ torch.linalg.svd(vectors, full_matrices=False).Vh[:MEANING].T
+    reduced[: len(acts.SHAPES)] = 0
+    return (0.4 * reduced / reduced.std(0)).half()
 
 
 def train(drawn: list[Example], ids: dict[str, int]) -> Head:
     def number(word: str) -> int:
         known = ids.get(word.lower())
-        hidden = known is None or (known > ALWAYS_KNOWN and random.random() < UNKNOWN_SHARE)
+        hidden = known is None or (known > ALWAYS_KNOWN and random.random() < UNKNOWN_SHARE / 2)
         return ids[acts.shape(word.lower())] if hidden else known
 
     by_length = defaultdict(list)
@@ -52,7 +81,7 @@ def train(drawn: list[Example], ids: dict[str, int]) -> Head:
         by_length[len(each.words)].append(each)
     batches = [g[at : at + BATCH] for g in by_length.values() for at in range(0, len(g), BATCH)]
     random.shuffle(batches)
-    head = Head(len(ids))
+    head = Head(list(ids))
     optimiser = torch.optim.AdamW(head.parameters())
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, total_steps=len(batches))
     for batch in batches:

@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from earmark.bench.abstention.cases import Case, as_speech, read_cases, retold
-from earmark.language.analysis import Analyser
+from earmark.language.analysis import Analyser, ConversationSoFar
 from earmark.language.statements import Statement
 from earmark.memory.answering.passages import passages
 from earmark.memory.answering.reader_input import retell
@@ -64,12 +64,14 @@ def pairs(cases: list[Case], again: bool) -> Iterator[tuple[int, str, str, bool]
 class Signals:
     def __init__(self, models: TextModels) -> None:
         self.embedder, self.skimmer = models.embedder, models.skimmer
-        self.sufficiency = Sufficiency(Analyser(models.syntax), models.skimmer, lambda _: [])
+        self.sufficiency = Sufficiency(models.skimmer, lambda _: [])
+        self.analyser = Analyser(models.syntax)
         self.claims = ClaimReader(models.syntax, models.attributes)
 
     def __call__(self, asked: str, said: str) -> tuple[dict[str, float], Floats] | None:
         """None where the head is not consulted."""
-        questions, _ = self.sufficiency.asked(Query(asked, PROFILE, NOW, DEFAULT))
+        analysis = self.analyser.analyse(asked, ConversationSoFar(NOW.date()))
+        questions, _ = self.sufficiency.asked(Query(asked, PROFILE, NOW, DEFAULT), analysis)
         if not questions or (question := questions[-1]).is_open:
             return None
         memory = Memory(

@@ -31,7 +31,7 @@ class Asker:
     model: StructuredModel | None
 
     async def ask(self, user: str, request: AskRequest) -> Answer:
-        recall = RecallRequest(query=request.question, at=request.at, speaker=request.speaker)
+        recall = RecallRequest(query=request.question, **request.model_dump(exclude={"question"}))
         query = await asyncio.to_thread(self.recaller.query, user, recall)
         if self.model:
             query = replace(query, plan=await plan_with(self.model, query))
@@ -46,9 +46,12 @@ class Asker:
     async def _from_model(self, recalled: Recalled) -> Reply | None:
         if self.model is None or not recalled.hits:
             return None
-        if recalled.finding and not recalled.finding.turns:
+        if recalled.finding and recalled.finding.declines:
             return Reply(phrases(recalled.query.profile.language).unknown, abstained=True)
-        data = {"memories": recalled.recall.context, "question": recalled.query.text}
+        data = {
+            "memories": recalled.recall.context,
+            "question": recalled.recall.standalone or recalled.query.text,
+        }
         try:
             said = await self.model.ask(
                 prompt("answer_question"),

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 from itertools import pairwise
+from typing import get_args
 
 from earmark.language import grammar, lexicon
+from earmark.language.acts import Errand
 from earmark.language.dates import Period, find_dates
 from earmark.language.grammar import Words
 from earmark.language.questions import HISTORY
@@ -244,7 +246,11 @@ def _clauses(hit: Hit, cast: Cast) -> Iterator[Clause]:
     quoted = quotations(text) if hit.memory.kind == "episode" else []
     for sentence in sentences(text):
         borrowed = (w.text.lower() for w in sentence.words if _within(w, quoted))
-        if sentence.asks or not lexicon.FIRST_PERSON.isdisjoint(borrowed):
+        if (
+            sentence.asks
+            or sentence.act in get_args(Errand)
+            or not lexicon.FIRST_PERSON.isdisjoint(borrowed)
+        ):
             continue
         if _IMAGINED.search(" ".join(grammar.lowered(sentence.words))):
             continue

@@ -10,6 +10,7 @@ from earmark.models.words import stem, stems
 
 # Words that only say which sort of answer is wanted, so that no memory need have them.
 _OF_SAYING = stems("say tell ask mention repeat read back last first moment minute ago catch")
+_OF_THE_RECORD = ("last_said", "agenda", "clock", "list", "recap", "profile")
 _SAY_THE_SORT = {
     "amount": stems("far often fast"),
     "name": stems("name call"),
@@ -17,6 +18,8 @@ _SAY_THE_SORT = {
     "agenda": stems("happen plan schedule go come book calendar diary agenda busy free do"),
     "last_said": _OF_SAYING | stems("pardon come earlier"),
     "first_said": _OF_SAYING,
+    "clock": stems("time date day month year week today late right morning weekend make know")
+    | _OF_SAYING,
 }
 
 
@@ -48,7 +51,7 @@ class Asked(Question):
     @property
     def is_chat(self) -> bool:
         """It is put to the assistant, or holds nothing to look for: "do you sleep?", "really?"."""
-        if self.references or self.of_assistant or self.wants in ("last_said", "agenda"):
+        if self.references or self.of_assistant or self.wants in _OF_THE_RECORD:
             return False
         to_you = lexicon.SECOND_PERSON & set(grammar.lowered(self.words))
         return bool(to_you or not (self.stems or self.period))
@@ -68,9 +71,12 @@ def asked_by(speaker: str, question: Question, cast: Cast) -> Asked:
     ]
     named = grammar.content_stems(rest)
     others = [each for each in named if each not in _SAY_THE_SORT.get(question.wants, ())]
-    if others and question.wants in ("own_name", "agenda", "last_said", "first_said"):
+    if others and question.wants in ("own_name", "agenda", "last_said", "first_said", "clock"):
         # These are about nothing in particular, unlike "what did I say about the rent?".
-        question, others = replace(question, wants="thing"), named
+        question, others = (
+            replace(question, wants="time" if question.wants == "clock" else "thing"),
+            named,
+        )
     return Asked(
         **vars(question),
         cast=cast,

@@ -1,9 +1,8 @@
 """Reads back a correction or a literal, so that a mishearing is caught at once."""
 
-import re
-
 from earmark.language import lexicon, phrasing
 from earmark.language.analysis import Analysis
+from earmark.language.numbers import in_digits
 from earmark.language.sentences import Sentence
 from earmark.memory.answering.rewording import plain
 from earmark.models.syntax import Syntax
@@ -12,9 +11,7 @@ from earmark.models.words import LITERAL
 # Of a longer sentence, only the literals are read back.
 _MAX_WORDS = 24
 _MAX_SENTENCES = 2
-_NUMBER = re.compile(
-    r"(two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand|noon|midnight|o.clock)(-\w+)?"
-)
+_HOURS = ("noon", "midnight", "o'clock")
 
 
 def read_back(analysis: Analysis) -> str | None:
@@ -32,7 +29,9 @@ def _has_literal(sentence: Sentence, analysis: Analysis) -> bool:
 
 
 def _is_literal(word: str) -> bool:
-    return bool(LITERAL.fullmatch(word) or _NUMBER.fullmatch(word.lower()))
+    # "One" is mostly a pronoun, and "first" no number that is misheard.
+    counts = word.lower() != "one" and in_digits(word).isdecimal()
+    return bool(LITERAL.fullmatch(word)) or counts or word.lower() in _HOURS
 
 
 def _with_literals(sentence: Sentence, analysis: Analysis) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 
 from sqlalchemy import Select, false, or_, select
 
-from earmark.language.analysis import ConversationSoFar, EarlierTurn
 from earmark.memory.answering.passages import Outdated
 from earmark.memory.left.facts.claims import Claim, Told
 from earmark.memory.query import Hit, Query, as_hit
@@ -20,7 +19,6 @@ from earmark.memory.store.turns import StoredTurn
 
 _LONGEST_HISTORY = 50
 _MOST = 50
-_LOOKED_BACK = 4
 
 
 def told(fact: StoredFact) -> Told:
@@ -75,7 +73,7 @@ class Record:
             )
             found = [turns.from_row(row) for row in rows]
             outdated = facts.corrected_turns(conn, [turn.key for turn in found])
-        return [as_hit(turn, query, turn.key in outdated) for turn in found]
+        return [as_hit(turn, query.profile, turn.key in outdated) for turn in found]
 
     def history(self, fact: StoredFact) -> list[StoredFact]:
         """All that the fact's last successor replaced, and that one, in the order of saying."""
@@ -101,16 +99,6 @@ class Record:
         with self.db.read() as conn:
             memories = facts.memories(conn, found, query.profile.names)
         return [Hit(memories[fact.key], fact.key, fact.speaker, 1) for fact in found]
-
-    def conversation(self, query: Query) -> ConversationSoFar:
-        """What led up to the query in its conversation."""
-        others = turn_table.c.id != (query.asking_turn or ""), ~turn_table.c.erased
-        with self.db.read() as conn:
-            said = turns.latest(
-                conn, query.profile.user, query.session or "", _LOOKED_BACK, *others
-            )
-        earlier = [EarlierTurn(turn.text, turn.speaker == query.speaker) for turn in said]
-        return ConversationSoFar(query.at.date(), earlier)
 
     def spoken(self, query: Query, speaker: str, from_the_start: bool) -> list[StoredTurn]:
         """The speaker's latest turns or their first, in the query's conversation if it has any."""

@@ -11,7 +11,6 @@ from earmark.memory.answering.question import Asked
 from earmark.memory.answering.read_back import read_back
 from earmark.memory.answering.recap import recap
 from earmark.memory.answering.sufficiency import closest
-from earmark.memory.query import Query
 from earmark.memory.recall import Recalled
 from earmark.memory.right.empathy import Empathy
 from earmark.memory.store.speakers import UNKNOWN
@@ -56,11 +55,14 @@ class Responder:
             return Reply(hit.memory.text) if hit else unknown
         if repeated := self.recap(recalled):
             return repeated
+        done = recalled.errand.answer if recalled.errand and not is_question else ""
         if finding := recalled.finding:
-            return Reply(finding.answer, abstained=not finding.turns)
+            return Reply(f"{done} {finding.answer}".strip(), abstained=finding.declines)
+        if done:
+            return Reply(done)
         asked = recalled.asked or [each for each in [recalled.topic] if each and is_question]
         if not asked:
-            return unknown if is_question else self._chat(query)
+            return unknown if is_question else self._chat(recalled)
         answers = [self._answer(question, recalled) for question in asked]
         if not any(answers):
             return unknown
@@ -82,10 +84,13 @@ class Responder:
         felt = self.empathy.answer(query, recalled.meaning) if is_last else None
         if felt and question.wants != "yesno":
             return felt
-        return self.engine.answer(question, query, recalled.hits) or felt or ""
+        forms = filter(None, (recalled.bridged, question))
+        answers = (self.engine.answer(form, query, recalled.hits) for form in forms)
+        return next(filter(None, answers), felt or "")
 
-    def _chat(self, query: Query) -> Reply:
-        analysis = self.analyser.analyse(query.text, self.engine.record.conversation(query))
+    def _chat(self, recalled: Recalled) -> Reply:
+        query, analysis = recalled.query, recalled.analysis
+        assert analysis is not None
         acts = [sentence.act for sentence in analysis.ending]
         if analysis.questions:
             return Reply(phrases("en").unknown, abstained=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark.language.analysis import Analyser, ConversationSoFar
+from earmark.language.analysis import Analysis
 from earmark.memory.answering import signals
 from earmark.memory.answering.languages import asks, has_every_word
 from earmark.memory.answering.passages import Passage, passages
@@ -37,15 +37,13 @@ _SURE = 10.0
 
 @dataclass(frozen=True)
 class Sufficiency:
-    analyser: Analyser
     skimmer: Skimmer
     aliases: Callable[[Query], Sequence[Alias]]
 
-    def asked(self, query: Query) -> tuple[list[Asked], Asked | None]:
+    def asked(self, query: Query, analysis: Analysis | None) -> tuple[list[Asked], Asked | None]:
         """What an English query asks of memory, or else its topic. It needs no search."""
-        if query.profile.language != "en":
+        if analysis is None:
             return [], None
-        analysis = self.analyser.analyse(query.text, ConversationSoFar(query.at.date()))
         cast = Cast(query.profile.names, self.aliases(query))
         read = (asked_by(query.speaker, question, cast) for question in analysis.questions)
         asked = [question for question in read if not question.is_chat][:_MAX_QUESTIONS]

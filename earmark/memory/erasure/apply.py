@@ -11,7 +11,7 @@ from earmark.memory.erasure.clues import Matcher
 from earmark.memory.erasure.plan import Batch
 from earmark.memory.left.facts import quotes
 from earmark.memory.left.graph.entity_graph import EntityGraph
-from earmark.memory.store import changes, turns
+from earmark.memory.store import changes, feed, turns
 from earmark.memory.store.tables.facts import facts
 
 
@@ -53,10 +53,12 @@ def erase(tx: Connection, user: str, batch: Batch, graph: EntityGraph) -> None:
     # 5. The facts, and through foreign keys their sources, cues and earlier wordings.
     _delete_facts(tx, user, doomed)
 
-    # 6. Copies in working contexts and stored prompts: the linked ones, then the others.
+    # 6. Copies in working contexts, stored prompts and alerts: the linked ones, then the others.
     contexts.erase_blocks(tx, user, said, left)
     left_by_id = {said[key].id: text for key, text in left.items()}
     contexts.erase_lines(tx, prompts, {*batch.touched, *left_by_id}, left_by_id)
+    contexts.erase_lookups(tx, user, prompts, {said[key].session for key in left}, matcher)
+    feed.drop_alerts(tx, user, left_by_id)
     contexts.redact(tx, batch.copies, matcher)
     if newest:
         contexts.redact(tx, contexts.quoting(tx, user, matcher, newest=newest), matcher)
@@ -71,3 +73,4 @@ def _delete_facts(tx: Connection, user: str, keys: Collection[int]) -> None:
     closed_by_them = (facts.c.user == user) & facts.c.superseded_by.in_(ids)
     tx.execute(update(facts).where(closed_by_them).values(superseded_by=None))
     changes.record(tx, user, changes.FACT, keys)
+    feed.record(tx, user, "erased", ids)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 
-from sqlalchemy import Connection, bindparam, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, or_, select, update
 
 from earmark.memory.erasure.clues import Matcher
 from earmark.memory.erasure.plan import Newest
@@ -16,6 +16,7 @@ from earmark.memory.store.tables.base import in_chunks, newer
 from earmark.memory.store.tables.working import (
     context_blocks,
     prompt_sources,
+    reply_lookups,
     reply_preambles,
     reply_prompts,
 )
@@ -130,6 +131,19 @@ def erase_lines(
                 rewritten.append({"row": row.key, "memory": memory, "asked": asked})
     if rewritten:
         tx.execute(_SET_PROMPT, rewritten)
+
+
+def erase_lookups(
+    tx: Connection, user: str, prompts: Collection[int], sessions: Collection[str], matcher: Matcher
+) -> None:
+    """A model words its own look-ups, so all go that it made with the erased words in view."""
+    column = reply_lookups.c
+    nearby = select(_PROMPT.key).filter_by(user=user).where(_PROMPT.session.in_(sessions))
+    quoting = (matcher.might_be_in(column.arguments), matcher.might_be_in(column.result))
+    theirs = delete(reply_lookups).filter_by(user=user)
+    tx.execute(theirs.where(or_(column.prompt.in_(nearby), *quoting)))
+    for keys in in_chunks(prompts):
+        tx.execute(theirs.where(column.prompt.in_(keys)))
 
 
 def erase_emotion(tx: Connection, prompts: Collection[int]) -> None:

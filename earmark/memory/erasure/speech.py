@@ -103,7 +103,9 @@ def blank(
     settled = {"final": True, "live_text": None}
     tx.execute(_SET_TURN, [{"turn": key, "text": left[key], **settled} for key in left])
     tx.execute(
-        update(core.turns).where(core.turns.c.key.in_(emptied)).values(erased=True, **_UNHEARD)
+        update(core.turns)
+        .where(core.turns.c.key.in_(emptied))
+        .values(erased=True, metadata=None, **_UNHEARD)
     )
     jobs.cancel(tx, emptied)
     tx.execute(update(core.jobs).where(core.jobs.c.turn.in_(left)).values(audio=None))

@@ -17,6 +17,7 @@ from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.store import changes, feelings, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.tables import core, metadata
+from earmark.memory.store.tables.working import reply_lookups
 
 ROWS_IN_A_STEP = 200
 """Set by `earmark bench storage`, so that a step holds the write lock for tens of milliseconds."""
@@ -36,6 +37,7 @@ _USER_TABLES = [
             "entities",
             "activations",
             "sessions",
+            "feed",
         ),
     )
 ]
@@ -121,6 +123,7 @@ class Steps:
                 contexts.erase_emotion(tx, step.prompts)
             case Name():
                 contexts.erase_name_in_prompts(tx, step.prompts, step.name, step.with_feelings)
+        tx.execute(delete(reply_lookups).filter_by(user=user))
         changes.record(tx, user, changes.WORDS_ERASED, [0])
         return True
 

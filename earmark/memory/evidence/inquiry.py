@@ -12,7 +12,7 @@ from earmark.language.sentences import sentences
 from earmark.memory.evidence import values
 from earmark.memory.evidence.comparisons import Result
 from earmark.memory.evidence.cues import Cues, is_spoken, read_cues, speaker_ids
-from earmark.memory.evidence.finding import Finding
+from earmark.memory.evidence.finding import found_in
 from earmark.memory.evidence.mentions import Mention, Mentions
 from earmark.memory.evidence.operations import Operations
 from earmark.memory.evidence.plan import IN_TIME, OF_AMOUNTS, Plan
@@ -20,6 +20,7 @@ from earmark.memory.evidence.planner import LocalPlanner, Planned
 from earmark.memory.evidence.sentences import Wording
 from earmark.memory.evidence.topics import Fit, Topic, plain_words, read_topic
 from earmark.memory.evidence.vocabulary import EMOTION_WORDS
+from earmark.memory.findings.finding import Finding
 from earmark.memory.left.graph import roles
 from earmark.memory.query import Hit, Query
 from earmark.memory.store import facts, filters, speakers, turns
@@ -61,7 +62,9 @@ class Inquiry:
             plan = self._followed_up(conn, planned.plan, query)
             if not _needs_fields(plan, query):
                 return None
-            mentions = Mentions(conn, query, _within(plan, query), hits, self.embedder, self.syntax)
+            mentions = Mentions(
+                conn, query, _within(conn, plan, query), hits, self.embedder, self.syntax
+            )
             operations = self._select(plan, query, mentions)
             if planned.narrower and not operations.about:
                 plan = plan.model_copy(update={"topic": planned.narrower})
@@ -73,7 +76,11 @@ class Inquiry:
             return None
         if plan.acoustic and _is_in_the_words(query, result, hits):
             return None
-        return Finding(result.answer, result.turns, outdated) if result else _declined(operations)
+        return (
+            found_in(result.turns, result.answer, outdated, query)
+            if result
+            else _declined(operations)
+        )
 
     def _plan(self, query: Query, text: str) -> Planned | None:
         return self.planner.plan(text, query.at.date()) if query.profile.language == "en" else None
@@ -147,8 +154,8 @@ def _needs_fields(plan: Plan, query: Query) -> bool:
     return bool(plan.topic or (plan.want == "speaker" and by_time) or plan.operation == "count")
 
 
-def _within(plan: Plan, query: Query) -> list[ColumnElement[bool]]:
-    found = filters.conditions(query.filters or Filters(), query.profile)
+def _within(conn: Connection, plan: Plan, query: Query) -> list[ColumnElement[bool]]:
+    found = filters.conditions(conn, query.filters or Filters(), query.profile)
     # An open end lies outside the calendar.
     if plan.first_day and date(1900, 1, 1) < plan.first_day < date(2200, 1, 1):
         found.append(table.c.at >= query.profile.local(datetime.combine(plan.first_day, time.min)))
@@ -226,4 +233,4 @@ def _declined(found: Operations) -> Finding:
             why = "I couldn't place the voice."
     elif plan.sound or plan.manner:
         why = "I didn't hear that."
-    return Finding(f"I don't know. {why}")
+    return Finding(f"I don't know. {why}", declines=True)

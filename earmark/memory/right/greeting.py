@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from earmark.language import lexicon
-from earmark.language.dates import find_dates
 from earmark.language.dates.expressions import guess_tense
+from earmark.language.writing import day_from_today, from_today
 from earmark.memory.answering.rewording import reword
 from earmark.memory.query import Hit, Query
 from earmark.memory.right import descriptions, phrases
@@ -21,7 +21,6 @@ from earmark.models.words import stems
 from earmark.text import sentence_case
 
 _ATTENDING = stems("have get attend take sit give run host")
-_DAYS_NAMED = 6
 _PAST = {
     **dict.fromkeys(["are", "'re"], "were"),
     **dict.fromkeys(["is", "'s"], "was"),
@@ -61,6 +60,7 @@ def greet(
     past: Event | None,
     ahead: Event | None,
     mood: StoredFeeling | None,
+    last_time: Hit | None,
     syntax: Syntax,
 ) -> str:
     """It asks one question at most, after any reminder."""
@@ -74,6 +74,9 @@ def greet(
         parts.append(
             f"Last time you felt {descriptions.mood(mood, 'your')}. How are you doing now?"
         )
+    elif last_time:
+        said = reword(last_time.memory.text, last_time, query, syntax)
+        parts.append(f"Last time you told me this. {said} What's new?")
     return " ".join(filter(None, parts))
 
 
@@ -84,7 +87,7 @@ def _follow_up(event: Event, query: Query, syntax: Syntax) -> list[str]:
         said = _in_the_past(_retold(event, query, syntax), syntax)
         return [said, _felt(event, query), "How did it go?"]
     whose = "your" if own else f"{event.memory.speaker}'s"
-    when = _when(event.day, query.at.date())
+    when = day_from_today(event.day, query.at.date())
     return [f"How did {descriptions.owned(occasion, whose)} go {when}?", _felt(event, query)]
 
 
@@ -105,16 +108,9 @@ def _occasion(words: list[Word]) -> str | None:
 
 
 def _retold(event: Event, query: Query, syntax: Syntax) -> str:
-    fact, today = event.fact, query.at.date()
+    fact = event.fact
     said = reword(fact.text, Hit(event.memory, fact.key, fact.speaker, 1.0), query, syntax)
-    for mention in find_dates(said, today):
-        if mention.period.first == mention.period.last == event.day:
-            before = said[: mention.start].removesuffix("on ").removesuffix("On ")
-            when = _when(event.day, today)
-            led = before.endswith((" to ", " for ", " until ", " by "))
-            said = before + (when.removeprefix("on ") if led else when) + said[mention.end :]
-            return sentence_case(said)
-    return said
+    return sentence_case(from_today(said, query.at.date()))
 
 
 def _in_the_past(plan: str, syntax: Syntax) -> str:
@@ -131,10 +127,3 @@ def _felt(event: Event, query: Query) -> str:
         return ""
     mood = KINDS[event.feeling.node.emotion].mood
     return f"You were feeling {mood} about it." if mood else ""
-
-
-def _when(day: date, today: date) -> str:
-    away = (day - today).days
-    if abs(away) <= 1:
-        return ("yesterday", "today", "tomorrow")[away + 1]
-    return f"on {day:%A}" if abs(away) <= _DAYS_NAMED else f"on {day:%A} {day.day} {day:%B}"

@@ -1,7 +1,7 @@
 """Reading facts from the record."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from typing import Any
@@ -12,7 +12,7 @@ from earmark.memory.store.paging import paged
 from earmark.memory.store.speakers import Names
 from earmark.memory.store.tables.base import among, in_chunks
 from earmark.memory.store.tables.core import turns
-from earmark.memory.store.tables.facts import fact_sources, facts
+from earmark.memory.store.tables.facts import fact_cues, fact_sources, facts
 from earmark.memory.types import Memory, Page, Status
 
 SAID, BEGUN, ECHOED, CORRECTED = "said", "begun", "echoed", "corrected"
@@ -53,6 +53,8 @@ class StoredFact:
     closed_how: str | None
     written_by: str
     claim: dict[str, Any]
+    pinned: bool = False
+    metadata: dict[str, Any] | None = None
 
 
 def from_row(row: Row[*tuple[Any, ...]]) -> StoredFact:
@@ -61,14 +63,29 @@ def from_row(row: Row[*tuple[Any, ...]]) -> StoredFact:
     return StoredFact(**fields)
 
 
-def where(conn: Connection, *conditions: ColumnElement[bool]) -> list[StoredFact]:
-    return [from_row(row) for row in conn.execute(_FACTS.where(*conditions))]
+def where(
+    conn: Connection, *conditions: ColumnElement[bool], newest: int | None = None
+) -> list[StoredFact]:
+    """In the order stored. With `newest`, only so many of those that were said last."""
+    query = _FACTS.where(*conditions)
+    if newest:
+        query = (
+            query.order_by(None).order_by(facts.c.said_at.desc(), facts.c.key.desc()).limit(newest)
+        )
+    return [from_row(row) for row in conn.execute(query)][:: -1 if newest else 1]
 
 
 def by_keys(conn: Connection, keys: Iterable[int]) -> dict[int, StoredFact]:
     """An erased fact has no row."""
     rows = (row for some in in_chunks(keys) for row in conn.execute(_BY_KEYS, {"keys": some}))
     return {row.key: from_row(row) for row in rows}
+
+
+def with_cues(
+    conn: Connection, user: str, cues: Collection[str], status: Status = "current"
+) -> list[StoredFact]:
+    cued = select(fact_cues.c.fact).filter_by(user=user).where(fact_cues.c.cue.in_(cues))
+    return where(conn, facts.c.key.in_(cued), facts.c.status == status)
 
 
 def by_id(conn: Connection, user: str, id: str) -> StoredFact | None:
@@ -97,6 +114,8 @@ def memories(conn: Connection, stored: Iterable[StoredFact], names: Names) -> di
             said_at=fact.said_at,
             event_date=fact.event_date,
             turn_ids=[turn_ids[fact.key].pop(fact.turn), *turn_ids[fact.key].values()],
+            pinned=fact.pinned,
+            metadata=fact.metadata or {},
         )
         for fact in stored
     }

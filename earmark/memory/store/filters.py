@@ -1,15 +1,16 @@
 """Selects turns by who spoke, how, what was heard, and when."""
 
 import json
+from collections.abc import Mapping
 
-from sqlalchemy import ColumnElement, Connection, Text, cast, false, func, select
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, false, func, select
 
 from earmark.memory.store.tables.core import turns
 from earmark.memory.store.users import Profile
 from earmark.memory.types import Filters
 
 
-def conditions(filters: Filters, profile: Profile) -> list[ColumnElement[bool]]:
+def conditions(conn: Connection, filters: Filters, profile: Profile) -> list[ColumnElement[bool]]:
     found = [turns.c.user == profile.user]
     if filters.speaker:
         speaker = profile.names.find(filters.speaker)
@@ -26,8 +27,19 @@ def conditions(filters: Filters, profile: Profile) -> list[ColumnElement[bool]]:
         found.append(turns.c.at >= profile.local(filters.since))
     if filters.until:
         found.append(turns.c.at < profile.local(filters.until))
+    if wanted := filters.metadata:
+        tagged = select(turns.c.key, turns.c.metadata).where(*found, turns.c.metadata.is_not(None))
+        passing = [key for key, metadata in conn.execute(tagged) if has_all(metadata, wanted)]
+        # As literals, since a statement takes only so many parameters.
+        found.append(
+            turns.c.key.in_(bindparam(None, passing, expanding=True, literal_execute=True))
+        )
     return found
 
 
+def has_all(metadata: Mapping[str, object], wanted: Mapping[str, object]) -> bool:
+    return all(name in metadata and metadata[name] == value for name, value in wanted.items())
+
+
 def keys(conn: Connection, filters: Filters, profile: Profile) -> frozenset[int]:
-    return frozenset(conn.scalars(select(turns.c.key).where(*conditions(filters, profile))))
+    return frozenset(conn.scalars(select(turns.c.key).where(*conditions(conn, filters, profile))))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
@@ -69,6 +69,7 @@ class StoredTurn:
     heard: Heard
     live: bool = False
     """Said over a socket."""
+    metadata: dict[str, Any] | None = field(default=None, hash=False)
 
     def public(self, names: Names) -> Turn:
         return Turn(
@@ -79,6 +80,7 @@ class StoredTurn:
             at=self.at,
             text=self.text,
             final=self.final,
+            metadata=self.metadata or {},
             **self.heard.model_dump(exclude={"confidence"}),
         )
 
@@ -97,6 +99,7 @@ def from_row(row: Row[*tuple[Any, ...]]) -> StoredTurn:
         erased=row.erased,
         heard=Heard.model_validate(row, from_attributes=True),
         live=row.live,
+        metadata=row.metadata,
     )
 
 

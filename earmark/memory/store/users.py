@@ -32,6 +32,9 @@ class Profile:
     names: speakers.Names
     vocabulary: tuple[str, ...] = ()
     eagerness: Eagerness = "medium"
+    instructions: str | None = None
+    voice: str | None = None
+    speed: float = 1.0
 
     def speaking(self, language: str | None) -> "Profile":
         """For a turn that may be in another language than the user's own."""
@@ -60,6 +63,9 @@ def profile(conn: Connection, user: str, defaults: Defaults) -> Profile:
         names=speakers.names(conn, user),
         vocabulary=tuple((row.vocabulary if row else None) or ()),
         eagerness=(row.eagerness if row else None) or Profile.eagerness,
+        instructions=row.instructions if row else None,
+        voice=row.voice if row else None,
+        speed=(row.speed if row else None) or Profile.speed,
     )
 
 

@@ -62,6 +62,8 @@ class Transfer:
             for row in _repointed(table, rows[table.name], keys):
                 row["key"] = keys[table.name][row["key"]]
                 del row["user"]
+        for entry in rows["feed"]:
+            del entry["unsent"]
         settings = {name: value for name, value in (found or {}).items() if name != "id"}
         return document.write(user, self.clock(), settings, rows)
 
@@ -74,6 +76,8 @@ class Transfer:
             rows["speakers"].insert(0, {"key": None, "id": speakers.DEFAULT, "name": None})
         for job in rows["jobs"]:
             job.update(_FRESH_JOB)
+        for entry in rows["feed"]:
+            entry["unsent"] = False
         with self.db.write(user) as tx:
             _require_empty(tx, user)
             warnings = narrow(settings, rows, consent.stored(tx, user))

@@ -29,4 +29,5 @@ def narrow(settings: Row, rows: dict[str, list[Row]], chosen: Consent | None) ->
             turn.update(dict.fromkeys(EMOTION_COLUMNS))
         for prompt in rows["reply_prompts"]:
             prompt["memory"] = without_feelings(prompt["memory"])
+        rows["reply_lookups"] = []
     return [_WARNINGS[name] for name in refused]

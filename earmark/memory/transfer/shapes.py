@@ -8,9 +8,21 @@ from earmark.locales import Language, Timezone
 from earmark.memory.left.facts.claims import Claim
 from earmark.memory.left.graph.mentions import Form
 from earmark.memory.right.emotions import KINDS
-from earmark.memory.types import Eagerness, Emotion, Name, Role, Sound, Status, Vocabulary
+from earmark.memory.types import (
+    Eagerness,
+    Emotion,
+    Instructions,
+    Metadata,
+    Name,
+    Role,
+    Sound,
+    Speed,
+    Status,
+    Vocabulary,
+)
 from earmark.memory.working import document
 from earmark.models.chat import Tool
+from earmark.results import AlertKind, ChangeType
 
 _Offset = Annotated[int, Field(gt=-86_400, lt=86_400)]
 _Vector = Annotated[list[float], Field(min_length=1)]
@@ -21,6 +33,14 @@ SHAPES: dict[str, Any] = {
     "users.language": Language,
     "users.vocabulary": Vocabulary,
     "users.eagerness": Eagerness,
+    "users.instructions": Instructions,
+    "users.voice": Name,
+    "users.speed": Speed,
+    "turns.metadata": Metadata,
+    "facts.metadata": Metadata,
+    "feed.type": ChangeType,
+    "feed.alert": AlertKind,
+    "reply_prompts.profile_lines": _Place,
     "speakers.id": Name,
     "speakers.name": Name,
     "sessions.id": Name,

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row, insert, select
 
 from earmark.errors import NotFound
-from earmark.memory.evidence.finding import MARK
+from earmark.memory.findings.finding import MARK
 from earmark.memory.recall import Recalled
 from earmark.memory.store.paging import paged
 from earmark.memory.store.tables.working import prompt_sources, reply_preambles, reply_prompts
@@ -50,7 +50,8 @@ def recollection(recalled: Recalled) -> Recollection:
     for at, line in enumerate(recall.context.split("\n")[1:]):
         quoted = [turn for opening, turns in openings if opening in line for turn in turns]
         if recalled.finding and line.startswith(f"- {MARK}"):
-            quoted += [turn.id for turn in recalled.finding.turns]
+            quoted += [id for hit in recalled.finding.evidence for id in hit.memory.turn_ids]
+            quoted += filter(None, [asking])
         line_turns.append(quoted + felt if at >= len(openings) else quoted or everything + felt)
     ids = [memory.id for memory in recall.memories] + [node.id for node in recall.persona]
     return Recollection(recall.context, ids, line_turns)

@@ -103,7 +103,8 @@ class Facts:
         if day == event_date(before.text, today):
             day = before.event_date
         statement = Statement(text, [], day)
-        claim = self.claims.read(statement, today)
+        listed = {"listed": before.claim.get("listed", "")}
+        claim = self.claims.read(statement, today).model_copy(update=listed)
         follow = self.consequences(before, replace(before, text=text, event_date=day))
         with self.db.write(user) as tx:
             fact = _find(tx, user, id)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from earmark.language.analysis import Analyser, Analysis
+from earmark.language.errands import errands
 from earmark.language.statements import Statement, statements
 from earmark.memory.left.facts import quotes
 from earmark.memory.left.facts.claims import ClaimReader
@@ -24,7 +25,10 @@ class Extractor:
 
     def entries(self, turn: Analysis, said: list[Statement], written_by: str) -> list[Entry]:
         entries: list[Entry] = []
+        asked_for = [errand.span for errand in errands(turn)] if said else []
         for statement in said:
+            if any(a < d and c < b for a, b in asked_for for c, d in statement.spans):
+                continue  # It goes on a list.
             if quotes.MARKER.strip("[]") in statement.text and quotes.MARKER in turn.text:
                 continue
             claim = self.claims.read(statement, turn.conversation.today)

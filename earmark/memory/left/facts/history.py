@@ -10,7 +10,7 @@ from sqlalchemy import Connection, insert, select, update
 from earmark.language.statements import Statement
 from earmark.memory.left.facts import ledger
 from earmark.memory.left.facts.claims import Claim
-from earmark.memory.store import facts
+from earmark.memory.store import facts, feed
 from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.tables.facts import fact_revisions, fact_sources
 from earmark.memory.store.tables.facts import facts as table
@@ -21,7 +21,7 @@ class Version(Memory):
     """A fact as it stood for a while."""
 
     action: Literal["ADD", "UPDATE", "DELETE", "EDIT"] = Field(description="How it came to stand.")
-    written_by: str = Field(description="local, model or edit.")
+    written_by: str = Field(description="local, model, edit or application.")
     valid_until: datetime | None
 
 
@@ -76,6 +76,7 @@ def correct(
     )
     ledger.set_cues(tx, fact, claim)
     ledger.announce(tx, fact)
+    feed.record(tx, fact.user, "corrected", [fact.id])
 
 
 def _line(conn: Connection, fact: StoredFact) -> list[StoredFact]:

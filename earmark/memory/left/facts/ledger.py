@@ -11,7 +11,7 @@ from earmark.language.quotations import Span
 from earmark.language.statements import Statement
 from earmark.memory.left.facts.claims import Action, Claim, Told
 from earmark.memory.left.facts.neighbours import cues
-from earmark.memory.store import changes, facts, turns
+from earmark.memory.store import changes, facts, feed, turns
 from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.tables.facts import fact_cues, fact_sources
 from earmark.memory.store.tables.facts import facts as table
@@ -33,6 +33,7 @@ class Entry:
     """By key, the earlier turns that began its sentence."""
     displaces: list[StoredFact] = field(default_factory=list)
     """Facts that were drawn from only that beginning."""
+    pinned: bool = False
 
     @property
     def told(self) -> Told:
@@ -118,10 +119,13 @@ def _add(tx: Connection, turn: StoredTurn, entry: Entry) -> StoredFact:
         "status": "current",
         "written_by": entry.written_by,
         "claim": claim.model_dump(mode="json", exclude_defaults=True),
+        "pinned": entry.pinned,
+        "metadata": turn.metadata,
     }
     fact = facts.from_row(tx.execute(insert(table).returning(table), values).one())
     set_cues(tx, fact, claim)
     changes.record(tx, turn.user, changes.FACT, [fact.key])
+    feed.record(tx, turn.user, "added", [fact.id])
     return fact
 
 
@@ -134,10 +138,11 @@ def _confirm(tx: Connection, fact: StoredFact, turn: StoredTurn) -> StoredFact |
     return fact
 
 
-def close(tx: Connection, fact: StoredFact, by: str, how: Action, at: datetime) -> None:
+def close(tx: Connection, fact: StoredFact, by: str | None, how: Action, at: datetime) -> None:
     closing = {"status": "superseded", "valid_until": at, "superseded_by": by, "closed_how": how}
-    tx.execute(update(table).where(table.c.key == fact.key).values(closing))
-    announce(tx, fact)
+    if tx.execute(update(table).filter_by(key=fact.key).values(closing)).rowcount:
+        announce(tx, fact)
+        feed.record(tx, fact.user, "superseded", [fact.id])
 
 
 def withdraw(tx: Connection, fact: StoredFact, heir: str | None) -> None:
@@ -149,12 +154,14 @@ def withdraw(tx: Connection, fact: StoredFact, heir: str | None) -> None:
             reopen(tx, older)
     announce(tx, fact)
     tx.execute(delete(table).where(table.c.key == fact.key))
+    feed.record(tx, fact.user, "erased", [fact.id])
 
 
 def reopen(tx: Connection, fact: StoredFact) -> None:
     open_again = dict.fromkeys(["valid_until", "superseded_by", "closed_how"])
     tx.execute(update(table).where(table.c.key == fact.key).values(status="current", **open_again))
     announce(tx, fact)
+    feed.record(tx, fact.user, "added", [fact.id])
 
 
 def _said_after(fact: StoredFact, moment: datetime) -> datetime:

@@ -12,6 +12,8 @@ from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.tables.facts import fact_cues
 from earmark.memory.store.tables.facts import facts as table
 
+LISTED = "listed"
+"""The one cue of an item on a list, which is nobody's neighbour."""
 # These bound the work for one fact, however much is remembered.
 _NEWEST_A_CUE = 60
 _MOST = 12
@@ -26,6 +28,8 @@ _WITH_CUE = (
 
 
 def cues(claim: Claim, speaker: str) -> set[str]:
+    if claim.listed:
+        return {LISTED}
     found = set(claim.mentions | claim.dropped)
     if slot := claim.slot:
         owners = {claim.name, " ".join(claim.role)} - {""} or {""}

@@ -12,12 +12,13 @@ from earmark.errors import NotFound
 from earmark.memory.background.steps import Commit, TurnStep
 from earmark.memory.left.facts import ledger
 from earmark.memory.left.facts.ledger import Entry
+from earmark.memory.left.facts.neighbours import LISTED
 from earmark.memory.left.facts.quotes import MARKER
 from earmark.memory.left.facts.step import EARLIER_TURNS, FactStep
 from earmark.memory.store import facts, turns, users
 from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.tables import core
-from earmark.memory.store.tables.facts import fact_sources
+from earmark.memory.store.tables.facts import fact_cues, fact_sources
 from earmark.memory.store.tables.facts import facts as table
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Defaults, Profile
@@ -116,7 +117,8 @@ def _settled(conn: Connection, user: str, has_model: bool) -> set[int]:
     closed_by_erased = (table.c.status == "superseded") & table.c.superseded_by.is_(None)
     by_others = table.c.written_by.not_in(["local", "model"] if has_model else ["local"])
     sources = select(fact_sources.c.turn).join(table, table.c.key == fact_sources.c.fact)
-    kept = closed_by_erased | by_others | (fact_sources.c.relation == facts.CORRECTED)
+    listed = table.c.key.in_(select(fact_cues.c.fact).filter_by(user=user, cue=LISTED))
+    kept = closed_by_erased | by_others | listed | (fact_sources.c.relation == facts.CORRECTED)
     queued = select(core.jobs.c.turn).filter_by(user=user)
     return {*conn.scalars(sources.where(table.c.user == user, kept)), *conn.scalars(queued)}
 

@@ -154,6 +154,7 @@ class FactStep:
             plans = [f for f in near + just_said if f.valid_until is None and f not in stored]
             plans += ledger.closed_by(conn, stored, turn.at)
         claims = [entry.claim for entry in entries]
+        plans = [f for f in plans if not (f.pinned or f.claim.get("listed"))]
         for fact in (f for f in plans if f.said_at <= turn.at):
             plan = Told(fact.text, Claim.model_validate(fact.claim))
             if moved.fits(plan.claim, fact in just_said, claims):
@@ -219,6 +220,7 @@ class FactStep:
             # To read a turn again must not undo a correction that was made since.
             near = [f for f in near if not (stored and f.written_by == "edit")] + closed
             others = [fact for fact in near if fact not in (*entry.displaces, *stored)]
+            others = [fact for fact in others if not fact.claim.get("listed")]
             pairs += [
                 _Pair(entry, fact, (turn.at, turn.key) < (fact.said_at, fact.turn))
                 for fact in redated(others, turn.at, self.clock())
@@ -286,7 +288,7 @@ def _apply(pairs: list[_Pair], actions: list[Action], turn: StoredTurn) -> None:
         entry, fact = pair.entry, pair.fact
         if action == "KEEP":
             entry.repeats = entry.repeats or fact
-        elif action != "ADD":
+        elif action != "ADD" and not fact.pinned:
             is_later = pair.arrived_late or fact.affirmed_at > turn.at
             (entry.closed_by if is_later else entry.closes).append((fact, action))
     for entry in (pair.entry for pair in pairs):

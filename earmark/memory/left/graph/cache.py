@@ -28,6 +28,7 @@ _LINKS = (
         *(entities.c.form, entities.c.term, entities.c.speaker),
         *(links.c.text, links.c.kind, links.c.role, links.c.speaker),
         type_coerce(turns.c.at, BigInteger),
+        *(links.c.turn, turns.c.speaker, links.c.member_of, links.c.holds, links.c.holder),
     )
     .join_from(links, turns, links.c.turn == turns.c.key)
     .outerjoin(entities, links.c.entity == entities.c.key)

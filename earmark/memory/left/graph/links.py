@@ -16,7 +16,7 @@ from sqlalchemy import (
     update,
 )
 
-from earmark.memory.left.graph.mentions import Mention
+from earmark.memory.left.graph.mentions import Membership, Mention
 from earmark.memory.left.graph.presets import PRESETS
 from earmark.memory.store import changes
 from earmark.memory.store.tables.base import among, in_chunks
@@ -67,6 +67,7 @@ def replace(tx: Connection, user: str, turn: int, memories: Sequence[Linked]) ->
     presets = _presets(tx, user)
     keys = _entity_keys(tx, user, {m for memory in memories for m in memory.mentions})
     blank = dict.fromkeys(["entity", "schema", "text", "kind", "role", "speaker"])
+    blank |= dict.fromkeys(Membership._fields)
     rows: list[dict[str, Any]] = []
     for memory in memories:
         row = blank | {"user": user, "turn": turn, "fact": memory.fact}
@@ -112,7 +113,7 @@ def _columns(mention: Mention, entity: int) -> dict[str, Any]:
     columns: dict[str, Any] = {"entity": entity, "text": mention.text, "kind": mention.kind}
     if mention.form == "name" and mention.role:
         columns |= {"role": mention.role.term, "speaker": mention.role.speaker}
-    return columns
+    return columns | (mention.membership._asdict() if mention.membership else {})
 
 
 def _prune(tx: Connection, user: str, suspects: Collection[int]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from earmark.memory.left.graph import roles
+from earmark.memory.left.graph import memberships, roles
 from earmark.memory.left.graph.cache import UserGraph
 from earmark.memory.left.graph.spelling import fold, one_letter_apart, sound
 from earmark.memory.left.search.languages import language
@@ -23,7 +23,7 @@ class Matched:
     aliases: list[str] = field(default_factory=list)
     """Words for the same people that the query did not use."""
     mentions: dict[str, set[int]] = field(default_factory=dict)
-    """The entities that each name or role in the query stands for."""
+    """The entities that each name, role or kind in the query stands for."""
 
 
 def match(graph: UserGraph, query: Query) -> Matched:
@@ -42,7 +42,11 @@ def match(graph: UserGraph, query: Query) -> Matched:
     ]
     said = {word.casefold() for word in words}
     aliases = [text for text in dict.fromkeys(others) if not said >= {*text.casefold().split()}]
-    return Matched(people | _things(graph, words), aliases, mentions)
+    for word in words:
+        kinds = memberships.asked_for([stem(word)])
+        if members := {key for kind in kinds for key in graph.network.members.get(kind, ())}:
+            mentions[word] = mentions.get(word, set()) | members
+    return Matched(set().union(*mentions.values(), _things(graph, words)), aliases, mentions)
 
 
 def _names(graph: UserGraph, words: list[str], query: Query) -> Iterator[tuple[str, set[int]]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from earmark.language.lexicon import EMPTY
 from earmark.memory.left.graph import roles
@@ -23,6 +23,8 @@ _GOING = stems("go move fly drive travel live stay be come return relocate")
 _TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof", "professor", "doctor"})
 _MEETING = stems("meet see call ring phone text tell ask visit marry date miss thank invite help")
 _NAMING = stems("call name")
+_PAIRING = stems("marry engaged date")
+_YOUNG = {"boy": "son", "girl": "daughter", "eldest": "child", "youngest": "child"}
 _VAGUE = EMPTY | stems("name people person day week month year moment today part couple type photo")
 # Units count something else, and would tie together every price or every dose.
 _VAGUE |= stems(
@@ -42,6 +44,16 @@ class Role:
     """The speaker that the chain starts from. None when it starts from a name."""
 
 
+class Membership(NamedTuple):
+    """A mention's place in one of somebody's sets."""
+
+    member_of: str | None
+    """Such as "medicine". None where only an ending is plain: "Biscuit died"."""
+    holds: bool
+    holder: str | None
+    """A role or the sound of a name. None for the speaker."""
+
+
 @dataclass(frozen=True)
 class Mention:
     form: Form
@@ -51,6 +63,7 @@ class Mention:
     role: Role | None = None
     """What a role entity is, or what a name is said to be."""
     head: Word | None = field(default=None, compare=False)
+    membership: Membership | None = None
 
     @property
     def is_nickname(self) -> bool:
@@ -78,7 +91,8 @@ def mentions(words: Sequence[Word], speaker: str, names: Names) -> list[Mention]
                 )
         elif word.pos == "PROPN":
             alias = _other_name(word, found, speaker)
-            found.append(_name(word, "person" if alias else _kind(word), alias))
+            role = alias or _partner(word, speaker, names)
+            found.append(_name(word, "person" if role else _kind(word), role))
         elif _is_thing(word):
             phrase = _phrase(word)
             term = " ".join(part.stem for part in phrase)
@@ -157,8 +171,27 @@ def _other_name(name: Word, before: Sequence[Mention], speaker: str) -> Role | N
     return Role(NICKNAME + named[-1].term, None) if bearer and named else None
 
 
+def _partner(name: Word, speaker: str, names: Names) -> Role | None:
+    """For "Susan is married to Graham" and "I married Jonas"."""
+    verb = name.head.head if name.head and name.head.lower == "to" else name.head
+    if verb is None or verb.stem not in _PAIRING or name.dep not in ("dobj", "pobj"):
+        return None
+    clause = verb.head if verb.head and verb.dep == "acomp" else verb
+    subject = clause.child("nsubj", "nsubjpass")
+    over = any(w.lower in ("was", "were", "used") for w in (clause, *clause.children))
+    if subject is None or clause.child("neg", "mark") or over or name.kind == "place":
+        return None
+    return _owned(subject, "partner", speaker, names)
+
+
+def _role_of(word: Word) -> str | None:
+    """Only somebody's boy is a son."""
+    young = _YOUNG.get(word.lower)
+    return young if young and _possessor(word) else roles.role_of(word.text)
+
+
 def _is_role(word: Word) -> bool:
-    return word.pos in ("NOUN", "PROPN") and roles.role_of(word.text) is not None
+    return (word.pos in ("NOUN", "PROPN") or word.lower in _YOUNG) and _role_of(word) is not None
 
 
 def _is_thing(word: Word) -> bool:
@@ -188,7 +221,7 @@ def _qualifier(word: Word) -> Word | None:
 def _possessor(word: Word) -> Word | None:
     """Whose it is: "my cat", "Ana's cat", "Ana has a cat"."""
     if owner := word.child("poss"):
-        return owner
+        return _subject_before(owner) or owner if owner.lower in ("his", "her") else owner
     verb = word.head
     if verb and word.dep == "compound":
         return verb.child("poss")
@@ -196,17 +229,31 @@ def _possessor(word: Word) -> Word | None:
     return verb.child("nsubj") if verb and has and not verb.child("neg") else None
 
 
+def _subject_before(pronoun: Word) -> Word | None:
+    """In "Rhys lives with his partner", Rhys."""
+    verb = pronoun
+    while verb.head and verb.pos != "VERB":
+        verb = verb.head
+    subject = verb.child("nsubj")
+    someone = subject and (subject.pos == "PROPN" or roles.role_of(subject.text))
+    return subject if subject and someone and pronoun not in subject.subtree() else None
+
+
 def _role(word: Word, speaker: str, names: Names, one: bool = False) -> Role | None:
     """None where the owner cannot be told, as in "her son" or "a doctor"."""
     qualifier, owner = _qualifier(word), _possessor(word)
-    term = roles.role_of(word.text) or ""
+    term = _role_of(word) or ""
     if qualifier:
         term = f"{roles.qualifier_of(qualifier.text)} {term}"
-    if roles.is_plural(word.text) and not one:
+    if roles.is_plural(word.text) and not (one or word.lower in _YOUNG):
         term += roles.SEVERAL
     if owner is None:
         familiar = all(article.lower == "the" for article in word.having("det"))
         return Role(term, speaker) if familiar and word.dep != "attr" else None
+    return _owned(owner, term, speaker, names)
+
+
+def _owned(owner: Word, term: str, speaker: str, names: Names) -> Role | None:
     if owner.lower in ("my", "our", "i", "we"):
         return Role(term, speaker)
     if _is_role(owner):

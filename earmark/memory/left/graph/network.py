@@ -31,6 +31,11 @@ class Link(NamedTuple):
     role: str | None
     role_owner: str | None
     at: float
+    turn: int = 0
+    said_by: str = ""
+    member_of: str | None = None
+    holds: bool | None = None
+    holder: str | None = None
 
 
 @dataclass
@@ -88,6 +93,8 @@ class Network:
         """By form and term. A thing is also under "head" and its last word."""
         self.people: set[int] = set()
         """Nodes that are roles, or names of people or animals."""
+        self.members: dict[str, Counter[int]] = defaultdict(Counter)
+        """By kind, such as "medicine", the nodes that some memory puts in it."""
         self.role_links: dict[tuple[MemoryKey, int], Link] = {}
         self.people_version = 0
         """Changes whenever who is who may have."""
@@ -139,6 +146,8 @@ class Network:
         node.wordings[link.text] += 1
         vars(node).pop("spoken", None)
         node.kinds[link.kind] += 1
+        if link.member_of:
+            self.members[link.member_of][node.key] += 1
         node.votes.update(presets)
 
     def _remove(self, memory: MemoryKey, link: Link, presets: Sequence[int]) -> None:
@@ -148,6 +157,8 @@ class Network:
         vars(node).pop("spoken", None)
         node.kinds -= Counter([link.kind])
         node.votes -= Counter(presets)
+        if link.member_of:
+            self.members[link.member_of] -= Counter([node.key])
         if self.role_links.pop((memory, node.key), None):
             self.people_version += 1
 

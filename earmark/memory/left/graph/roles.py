@@ -16,7 +16,7 @@ _PEOPLE = """
     teammate classmate client landlord/landlady tenant doctor/gp/physician dentist therapist
     teacher/tutor professor coach/trainer mentor lawyer/solicitor accountant nanny/babysitter
     parent sibling child/kid/children/baby/toddler twin grandparent
-    grandchild/grandkid/grandchildren partner/spouse family/relative
+    grandchild/grandkid/grandchildren/grandbaby partner/spouse family/relative
 """
 _ANIMALS = """
     pet dog/puppy/pup cat/kitten/kitty rabbit/bunny hamster horse/pony parrot budgie turtle/tortoise
@@ -90,7 +90,11 @@ def qualifier_of(word: str) -> str | None:
 
 def includes(wide: str, narrow: str) -> bool:
     """Whether every `narrow` is a `wide`, as a sister is a sibling."""
-    return wide == narrow or narrow in _WIDER.get(wide, "").split()
+    return wide == narrow or narrow in narrower(wide)
+
+
+def narrower(wide: str) -> list[str]:
+    return _WIDER.get(wide, "").split()
 
 
 # The rest takes the term of a `Role`, such as "older sister/dog".

@@ -8,6 +8,7 @@ from earmark.memory.background.steps import Commit
 from earmark.memory.left.facts.quotes import MARKER
 from earmark.memory.left.graph import links
 from earmark.memory.left.graph.links import Linked
+from earmark.memory.left.graph.memberships import sorted_into_kinds
 from earmark.memory.left.graph.mentions import Mention, capitalised_names, mentions
 from earmark.memory.left.graph.presets import Presets
 from earmark.memory.left.search.words import normalized
@@ -16,6 +17,7 @@ from earmark.memory.store.database import Database
 from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Defaults, Profile
+from earmark.models.kinds import Kinds
 from earmark.models.syntax import Syntax
 from earmark.runtime import BackgroundThread
 
@@ -33,6 +35,7 @@ class EntityStep:
     background: BackgroundThread
     syntax: Syntax
     presets: Presets
+    kinds: Kinds
 
     async def prepare(self, turn: StoredTurn, profile: Profile) -> Commit | None:
         # A reply only repeats what memory holds, and would keep an erased name alive.
@@ -63,6 +66,9 @@ class EntityStep:
             said = list(linked[0].mentions)
         else:
             said = self._mentions(turn.text.replace(MARKER, "."), turn.speaker, profile)
+        if any(fact.claim.get("listed") for fact in drawn):
+            # Aspirin on the shopping list is not a medicine that anyone takes.
+            said = [replace(mention, membership=None) for mention in said]
         if not drawn:
             return texts, [Linked(None, said, self.presets.of(normalized(turn.text)))]
         # Who is whose sister is left to the facts, which can be corrected.
@@ -74,10 +80,13 @@ class EntityStep:
 
     def _of_fact(self, fact: StoredFact, profile: Profile) -> Linked:
         found = self._mentions(fact.text, fact.speaker, profile)
+        if fact.claim.get("listed"):
+            found = [replace(mention, membership=None) for mention in found]
         return Linked(fact.key, found, self.presets.of(normalized(fact.text)))
 
     def _mentions(self, text: str, speaker: str, profile: Profile) -> list[Mention]:
         text = text[:_MAX_CHARACTERS]
         if profile.language != "en":
             return capitalised_names(text, profile.language)[:_MAX_MENTIONS]
-        return mentions(self.syntax.parse(text), speaker, profile.names)[:_MAX_MENTIONS]
+        found = mentions(self.syntax.parse(text), speaker, profile.names)[:_MAX_MENTIONS]
+        return sorted_into_kinds(found, text, self.kinds)

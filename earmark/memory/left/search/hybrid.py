@@ -226,4 +226,5 @@ def _episode(turn: StoredTurn, candidate: Candidate, query: Query) -> Memory:
         said_at=turn.at,
         event_date=date.fromordinal(event_day) if event_day else None,
         turn_ids=[turn.id],
+        metadata=turn.metadata or {},
     )

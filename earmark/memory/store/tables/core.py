@@ -28,6 +28,9 @@ users = Table(
     Column("emotion", Boolean, nullable=False, default=True),
     Column("vocabulary", JSON(none_as_null=True)),
     Column("eagerness", Text),
+    Column("instructions", Text),
+    Column("voice", Text),
+    Column("speed", Float),
 )
 
 # Other tables hold a speaker's id, in a column named `speaker`, so a rename touches one row.
@@ -79,6 +82,7 @@ turns = user_table(
     Column("confidence", Float),
     Column("doubtful", Boolean, nullable=False, default=False, server_default=false()),
     Column("live_text", Text),
+    Column("metadata", JSON(none_as_null=True)),
     UniqueConstraint("user", "id"),
     Index(None, "user", "at", "key"),
     Index(None, "user", "session", "at", "key"),
@@ -98,6 +102,22 @@ changes = Table(
     Index(None, "user", "seq"),
     Index("ix_changes_erasures", "seq", sqlite_where=IS_ERASURE, postgresql_where=IS_ERASURE),
     sqlite_autoincrement=True,
+)
+
+_UNSENT = text("unsent")
+
+feed = user_table(
+    "feed",
+    Column("type", Text, nullable=False),
+    Column("at", Instant, nullable=False),
+    # The id of the fact, or of the turn that raised the alert.
+    Column("item", Text, nullable=False),
+    Column("alert", Text),
+    # The webhook has yet to get it.
+    Column("unsent", Boolean, nullable=False, default=False),
+    Index(None, "user", "key"),
+    Index(None, "user", "item"),
+    Index("ix_feed_unsent", "user", sqlite_where=_UNSENT, postgresql_where=_UNSENT),
 )
 
 jobs = user_table(

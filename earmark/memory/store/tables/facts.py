@@ -1,6 +1,6 @@
 """Facts, the words they came from, and their earlier wordings."""
 
-from sqlalchemy import JSON, Column, Date, Index, Integer, Text, UniqueConstraint
+from sqlalchemy import JSON, Boolean, Column, Date, Index, Integer, Text, UniqueConstraint, false
 
 from earmark.memory.store.tables.base import Instant, reference, user_table
 
@@ -21,10 +21,12 @@ facts = user_table(
     # The id of the fact that closed it, and how: UPDATE or DELETE.
     Column("superseded_by", Text),
     Column("closed_how", Text),
-    # local, model or edit.
+    # local, model, edit or application.
     Column("written_by", Text, nullable=False),
     # What the text asserts, in the form that updates compare.
     Column("claim", JSON, nullable=False),
+    Column("pinned", Boolean, nullable=False, default=False, server_default=false()),
+    Column("metadata", JSON(none_as_null=True)),
     UniqueConstraint("user", "id"),
     Index(None, "user", "status", "said_at", "key"),
     Index(None, "user", "superseded_by"),

@@ -1,6 +1,6 @@
 """Entities, schemas, what each memory is linked to, and the log that emergence reads."""
 
-from sqlalchemy import JSON, Column, Index, Text
+from sqlalchemy import JSON, Boolean, Column, Index, Text
 
 from earmark.memory.store.tables.base import reference, user_table
 
@@ -46,6 +46,10 @@ links = user_table(
     # In "my sister Maya" the entity is Maya, and these say that she is this speaker's sister.
     Column("role", Text),
     Column("speaker", Text),
+    # In "Mum stopped the warfarin": medicine, false and "mother". No holder means the speaker.
+    Column("member_of", Text),
+    Column("holds", Boolean),
+    Column("holder", Text),
     Index(None, "user", "key"),
 )
 

@@ -31,7 +31,7 @@ briefed = user_table(
     "briefed",
     reference("fact", "facts", nullable=True),
     reference("feeling", "feelings", nullable=True),
-    # before or after the event, or mood.
+    # before or after the event, mood, recap, or due.
     Column("occasion", Text, nullable=False),
     UniqueConstraint("fact", "occasion"),
     Index(None, "user"),

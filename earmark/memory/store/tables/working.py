@@ -77,8 +77,22 @@ reply_prompts = user_table(
     Column("memory_ids", JSON, nullable=False),
     # For each line of `memory`, the ids of the turns that it came from.
     Column("line_turns", JSON, nullable=False),
+    # So many lines at the start of `memory` are the profile.
+    Column("profile_lines", Integer),
     UniqueConstraint("user", "id"),
     Index(None, "user", "session", "key"),
+)
+
+# The memory tools that a model called on its way to a reply.
+reply_lookups = user_table(
+    "reply_lookups",
+    reference("prompt", "reply_prompts"),
+    Column("round", Integer, nullable=False),
+    Column("call", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("arguments", Text, nullable=False),
+    Column("result", Text, nullable=False),
+    Index(None, "user"),
 )
 
 # A prompt's `asking_turn` and `line_turns` again, to lead erasure from a turn to its prompts.

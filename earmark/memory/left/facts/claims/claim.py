@@ -57,6 +57,8 @@ class Claim(BaseModel, frozen=True):
     replaces: bool = False
     """It says outright that it takes another's place: "instead", "switched", "sorry, I meant"."""
     rescheduled: bool = False
+    listed: str = ""
+    """The list that it is an item of, such as "shopping"."""
 
     @property
     def mentions(self) -> Terms:
@@ -72,6 +74,12 @@ class Claim(BaseModel, frozen=True):
         if self.negated:
             return not self.ended and (self.mode != "past" or self.signals_change)
         return self.ended
+
+    @property
+    def is_passing_state(self) -> bool:
+        """ "I'm so tired today" has a date, but is no event."""
+        plain = self.verb in ("be", "feel") and not (self.about or self.located or self.clock)
+        return plain and self.mode == "state" and self.day == self.said_on
 
     @property
     def slot(self) -> str | None:

@@ -1,9 +1,10 @@
 """Times of day, and setting a statement's times apart from what it says."""
 
 import re
-from datetime import date
+from datetime import date, datetime, time
 
 from earmark.language.dates import find_dates
+from earmark.language.numbers import in_digits
 from earmark.language.quotations import Span
 from earmark.memory.left.facts.claims.terms import key_of
 from earmark.models.syntax import Word
@@ -23,6 +24,7 @@ _CLOCK = re.compile(
     rf"(?:{_MARKED}|(?<=:\d\d)|(?(link){_ENDS_PHRASE}|(?!)))",
     re.IGNORECASE,
 )
+_UP_FROM = 7
 _AROUND_DATES = re.compile(r"week(end)? of (?=\d)|(?<=\d{4} )(in the (\w+ing|afternoon)|at night)")
 
 
@@ -52,3 +54,21 @@ def clock(text: str) -> str:
     # Of "from three to four", the new time.
     times = sorted(_CLOCK.finditer(text), key=lambda match: match["link"] != "to ")
     return " ".join(map(key_of, times[0]["time"].removesuffix(":00").split())) if times else ""
+
+
+def time_of_day(text: str, after: datetime | None = None) -> time | None:
+    """With no "am" or "pm" it is the hour at which people are about, or the next `after`."""
+    match = max(_CLOCK.finditer(text), key=lambda match: match["link"] == "to ", default=None)
+    if match is None:
+        return None
+    said = match["time"].lower().replace("noon", "12").replace("midnight", "0")
+    words = re.sub(r"half (past )?|quarter (past|to) ", "", said).replace(".", ":").split()
+    hour, minute, *_ = [*map(int, re.findall(r"\d+", " ".join(map(in_digits, words)))), 0]
+    minutes = hour * 60 + minute + 30 * ("half" in said) + 15 * ("quarter past" in said)
+    minutes -= 15 * ("quarter to" in said)
+    early = re.search(r"(?i)\d ?a\.?m\b|morning", text)
+    late = re.search(r"(?i)\d ?p\.?m\b|afternoon|evening|night", text)
+    passed = after is not None and minutes < after.hour * 60 + after.minute < minutes + 720
+    if 0 < hour < 12 and not early and (late or hour < _UP_FROM or passed):
+        minutes += 720
+    return time(minutes // 60 % 24, minutes % 60)

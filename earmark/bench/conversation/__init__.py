@@ -1,0 +1,1 @@
+"""Follow-ups, sets, agendas, recaps and lists, over several turns."""

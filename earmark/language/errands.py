@@ -1,0 +1,137 @@
+"""Reads requests about reminders and lists: what to put on or take off, and which list."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import cast, get_args
+
+from earmark.language import acts, grammar, lexicon
+from earmark.language.analysis import Analysis
+from earmark.language.dates import find_dates
+from earmark.language.grammar import Words
+from earmark.language.numbers import in_digits
+from earmark.language.quotations import Span
+from earmark.language.sentences import Sentence
+from earmark.models.words import stem, stems
+from earmark.text import word_set
+
+TO_DO, SHOPPING = "to-do", "shopping"
+
+_CALLED = {
+    SHOPPING: stems("shopping grocery shop store supermarket buy"),
+    TO_DO: stems("to-do todo do task job chore errand reminder remind remember forget suppose"),
+}
+_POINTING = word_set("it that them those these this one")
+_GOES_ON = re.compile(r"(?i)^\W*((oh|um|uh|ok|okay)\W+)*(and|also|plus)\b|\b(too|as well)\W*$")
+_SOON = re.compile(r"(?i)\bin (?:(half an)|an?|(\d+)) (minute|hour)s?\b")
+_LONGEST_ITEM = 6
+
+
+@dataclass(frozen=True)
+class Errand:
+    act: acts.Errand
+    items: list[str]
+    """In the speaker's words. None of them, for "take that off"."""
+    list_name: str
+    """Empty if it was not said."""
+    span: Span
+
+
+def errands(analysis: Analysis) -> list[Errand]:
+    own = [each for each in analysis.ending if not analysis.is_quoted(each.words[0])]
+    asked = (each for each in own if each.act in get_args(acts.Errand))
+    return [_read(sentence, analysis) for sentence in asked] or _continued(own, analysis)
+
+
+def list_named(words: Words) -> str:
+    """ "Packing" of "my packing list", or the list that "buy" or "remind" implies."""
+    lower = grammar.lowered(words)
+    before = words[lower.index("list") - 1] if "list" in lower[1:] else None
+    if before and (grammar.is_content(before) or before.text.lower() == "do"):
+        words = [before]
+    elif before:
+        return ""
+    said = {stem(word.text) for word in words if word.text.lower() != "do" or words[:1] == [word]}
+    if "to do" in " ".join(lower):
+        said.add("do")
+    implied = (name for name, words in _CALLED.items() if words & said)
+    return next(implied, before.text.lower() if before else "")
+
+
+def with_its_hour(item: str, now: datetime) -> str:
+    """ "In ten minutes" as the time that it will then be."""
+    soon = _SOON.search(in_digits(item))
+    if soon is None:
+        return item
+    count = 0.5 if soon[1] else min(int(soon[2] or 1), 10_000)
+    then = now + timedelta(**{f"{soon[3].lower()}s": count})
+    day = "today" if then.date() == now.date() else f"on {then.day} {then:%B %Y}"
+    hour = f"{then.hour % 12 or 12}:{then:%M} {'am' if then.hour < 12 else 'pm'}"
+    return f"{soon.string[: soon.start()]}{day} at {hour}{soon.string[soon.end() :]}"
+
+
+def _read(sentence: Sentence, analysis: Analysis) -> Errand:
+    act, point = cast(acts.Errand, sentence.act), sentence.point
+    frame = [word for word in sentence.words if word not in point]
+    span = sentence.words[0].start, sentence.words[-1].end
+    said = analysis.text[point[0].start : point[-1].end]
+    if act == "list_clear":
+        return Errand(act, [], list_named(sentence.words), span)
+    if act == "remind":
+        return Errand(act, [_action_first(said, analysis)], TO_DO, span)
+    name = list_named(frame) if "list" in grammar.lowered(frame) else ""
+    if set(grammar.lowered(point)) <= _POINTING | lexicon.FUNCTION_WORDS:
+        return Errand(act, _just_named(sentence, analysis) if act == "list_add" else [], name, span)
+    return Errand(act, _items(said, name), name, span)
+
+
+def _continued(own: list[Sentence], analysis: Analysis) -> list[Errand]:
+    """ "And eggs" goes on with the speaker's last errand."""
+    if len(own) != 1 or own[0].act not in ("statement", "order", "topic"):
+        return []
+    words = own[0].words
+    said = re.sub(
+        r"(?i)\W+(too|as well|please)$", "", analysis.text[words[0].start : words[-1].end]
+    )
+    lower = grammar.lowered(words)
+    clausal = not (lexicon.SUBJECTS - {"it"} | lexicon.WH | lexicon.BE).isdisjoint(lower)
+    short = all(len(item.split()) <= _LONGEST_ITEM for item in _items(said, ""))
+    if clausal or not (short and grammar.content_stems(words) and _GOES_ON.search(analysis.text)):
+        return []
+    last = next((turn for turn, own in analysis.earlier() if own), None)
+    for errand in errands(last)[-1:] if last else ():
+        if errand.act != "list_clear":
+            said = said.removeprefix("to ")
+            items = [said] if errand.act == "remind" else _items(said, errand.list_name)
+            return [Errand(errand.act, items, errand.list_name, (words[0].start, words[-1].end))]
+    return []
+
+
+def _items(said: str, list_name: str) -> list[str]:
+    # One thing to do may well hold an "and".
+    parts = re.split(r",\s*(?:and )?" if list_name == TO_DO else r",\s*(?:and )?| and ", said)
+    return [part.strip() for part in parts if grammar.content_stems(grammar.spoken_words(part))]
+
+
+def _action_first(said: str, analysis: Analysis) -> str:
+    """ "At four to ring Doreen" as "ring Doreen at four"."""
+    found = re.fullmatch(r"(?is)(.+?),? (?:(?:please )?remind me )?to (.+)", said)
+    if found is None:
+        return said
+    timed = said.lower().startswith(("at ", "in ", "later")) or any(
+        not grammar.content_stems(grammar.spoken_words(said[: day.start]))
+        for day in find_dates(found[1], analysis.conversation.today)
+    )
+    return f"{found[2]} {found[1][0].lower()}{found[1][1:]}" if timed else said
+
+
+def _just_named(sentence: Sentence, analysis: Analysis) -> list[str]:
+    """What "them" is in "we need leeks and flour, put them on the list"."""
+    before = [word for word in analysis.heard if word.end <= sentence.words[0].start]
+    source = analysis
+    if not any(word.pos == "NOUN" for word in before):
+        source = next((turn for turn, own in analysis.earlier() if own), analysis)
+        before = source.heard if source is not analysis else []
+    things = [word for word in before if word.dep in ("dobj", "pobj") and word.kind != "time"]
+    named = [w for thing in things[-1:] for w in before if w.index >= thing.subtree()[0].index]
+    return _items(source.text[named[0].start : named[-1].end].rstrip(".,!"), "") if named else []

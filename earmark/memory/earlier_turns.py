@@ -1,0 +1,36 @@
+"""The turns that led up to a turn or a query, in which its follow-ups are read."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from earmark.language.analysis import ConversationSoFar, EarlierTurn
+from earmark.memory.query import Query
+from earmark.memory.store import turns
+from earmark.memory.store.turns import StoredTurn
+
+_LOOKED_BACK = 6
+_CHARACTERS = 600
+
+
+def before(conn: Connection, turn: StoredTurn) -> ConversationSoFar:
+    earlier = turns.before(conn, turn, _LOOKED_BACK)
+    return ConversationSoFar(turn.at.date(), _as_heard_by(turn.speaker, earlier))
+
+
+def of(conn: Connection, query: Query) -> ConversationSoFar:
+    user, said = query.profile.user, list[StoredTurn]()
+    if query.session:
+        asking = turns.by_ids(conn, user, [query.asking_turn]) if query.asking_turn else {}
+        for turn in asking.values():
+            said = turns.before(conn, turn, _LOOKED_BACK)
+        if not asking:
+            said = turns.latest(conn, user, query.session, _LOOKED_BACK)
+        # A client may store a turn before it recalls for it.
+        if not query.asking_turn and said and said[-1].text == query.text:
+            said.pop()
+    return ConversationSoFar(query.at.date(), _as_heard_by(query.speaker, said))
+
+
+def _as_heard_by(speaker: str, said: Sequence[StoredTurn]) -> list[EarlierTurn]:
+    return [EarlierTurn(turn.text[-_CHARACTERS:], turn.speaker == speaker) for turn in said]

@@ -1,0 +1,1 @@
+"""Answers that take the whole record, and not just the best five memories."""
