@@ -41,12 +41,18 @@ def serve(
         str | None, Option(help="Default: 127.0.0.1. Any other address needs a key.")
     ] = None,
     port: Annotated[int | None, Option(help="Default: 8765.")] = None,
+    chat: Annotated[
+        bool | None, Option("--chat", help="Converse through an embedded model: 3.4 GB to fetch.")
+    ] = None,
+    wyoming: Annotated[
+        int | None, Option(metavar="PORT", help="Also serve Home Assistant's protocol.")
+    ] = None,
     data: Data = None,
 ) -> None:
     """Run the server and its console."""
     from earmark.commands.serve import serve
 
-    serve(lazy.settings(host=host, port=port, data=data))
+    serve(lazy.settings(host=host, port=port, data=data, chat=chat, wyoming_port=wyoming))
 
 
 @app.command()

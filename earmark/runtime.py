@@ -87,8 +87,12 @@ def voice_learning() -> ThreadPoolExecutor:
 class BackgroundThread:
     """Where background steps run their models: one thread that gives way to live turns."""
 
-    def __init__(self, job: str = "steps") -> None:
-        self._executor = ThreadPoolExecutor(1, f"earmark-{job}", initializer=_give_way)
+    def __init__(self, job: str = "steps", niceness: int = _BACKGROUND_NICENESS) -> None:
+        self._executor = ThreadPoolExecutor(1, f"earmark-{job}", _give_way, (niceness,))
+
+    def call(self, work: Callable[P, Result], *args: P.args, **kwargs: P.kwargs) -> Result:
+        """Blocking."""
+        return self._executor.submit(work, *args, **kwargs).result()
 
     async def run(self, work: Callable[P, Result], *args: P.args, **kwargs: P.kwargs) -> Result:
         call = partial(work, *args, **kwargs)
@@ -154,12 +158,12 @@ def lower_process_priority() -> None:
         os.nice(_CHILD_NICENESS)
 
 
-def _give_way() -> None:
+def _give_way(niceness: int) -> None:
     """Lower the priority of this thread, and of those it starts. Only Linux can."""
     if sys.platform == "linux":
         thread = threading.get_native_id()
         now = os.getpriority(os.PRIO_PROCESS, thread)
-        os.setpriority(os.PRIO_PROCESS, thread, max(_BACKGROUND_NICENESS, now))
+        os.setpriority(os.PRIO_PROCESS, thread, max(niceness, now))
 
 
 def _prepare_child() -> None:

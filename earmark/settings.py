@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, HttpUrl, JsonValue, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from earmark.errors import InvalidInput
 from earmark.locales import Language, Timezone
@@ -25,6 +25,12 @@ class Settings(BaseSettings):
     port: int = Field(8765, ge=0, le=65535)
     api_key: SecretStr | None = None
     allowed_origins: str = ""
+    wyoming_port: int | None = Field(None, ge=0, le=65535)
+    wyoming_host: str = "127.0.0.1"
+    wyoming_user: str = "default"
+    ice_servers: str = ""
+    webhook_url: HttpUrl | None = None
+    webhook_secret: SecretStr | None = None
     requests_per_minute: int = Field(60_000, ge=1)
     max_sockets: int = Field(256, ge=1)
     max_upload_mb: int = Field(4096, ge=1)
@@ -53,19 +59,38 @@ class Settings(BaseSettings):
     emotion_model: str | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     voice: str = "en_US-ljspeech-medium"
+    voices: str = ""
 
     instructions: str = DEFAULT_INSTRUCTIONS
     llm_model: str | None = None
     llm_base_url: str | None = None
     llm_api_key: SecretStr | None = None
     llm_timeout_s: float = Field(30, gt=0)
+    llm_reply_timeout_s: float = Field(7, gt=0)
+    llm_extra: dict[str, JsonValue] = {}
+    llm_ahead: bool = False
+    llm_memory_tools: bool = True
     llm_audio: bool = False
     llm_voice: str | None = None
     llm_voice_format: Literal["pcm16", "wav"] = "pcm16"
 
+    chat: bool = False
+    chat_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+    alerts: bool = True
+    alert_text: str | None = None
+    emergency_number: str | None = None
+    crisis_number: str | None = None
+
     context_budget: int = Field(2000, ge=200, le=100_000)
     context_editor: Literal["model", "local"] = "model"
     context_instructions: str | None = None
+
+    @property
+    def reply_timeout_s(self) -> float:
+        """A time-out that was set for every request holds for replies too."""
+        only_for_all = self.model_fields_set & {"llm_timeout_s", "llm_reply_timeout_s"}
+        return self.llm_timeout_s if only_for_all == {"llm_timeout_s"} else self.llm_reply_timeout_s
 
     @field_validator("data", "models")
     @classmethod
@@ -81,6 +106,8 @@ def load_settings(**flags: Any) -> Settings:
     """Settings from the environment, overridden by the flags that are not None."""
     try:
         return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except SettingsError as error:
+        raise InvalidInput(f"EARMARK_LLM_EXTRA must be a JSON object: {error.__cause__}") from error
     except ValidationError as error:
         problems = (f"EARMARK_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
         raise InvalidInput("; ".join(problems)) from error

@@ -82,7 +82,8 @@ def _stop_signal() -> asyncio.Event:
 def _greet(
     settings: Settings, record: object, url: str, made_key: str | None, spoken: bool
 ) -> None:
-    writer = settings.llm_model or "the built-in responder"
+    chat = f" and {settings.chat_model}" if settings.chat else ""
+    writer = settings.llm_model or f"the built-in responder{chat}"
     form = "spoken" if spoken else "as text (install the `voice` extra to hear them)"
     print(f"Memories are kept in {record}")
     print(f"Replies come from {writer}, {form}")

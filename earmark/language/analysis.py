@@ -68,7 +68,7 @@ class Analysis:
 
     @cached_property
     def questions(self) -> list[Question]:
-        asking = (each for each in self.ending if each.act in get_args(Wants))
+        asking = (each for each in self.ending if each.act in ("advice", *get_args(Wants)))
         return [read_question(each, self.text, self.conversation.today) for each in asking]
 
     @cached_property

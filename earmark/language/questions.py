@@ -31,12 +31,22 @@ class Question:
     """The words that ask what was true before, if any: "used to", "before Oslo"."""
     of_assistant: bool
     """It asks what the assistant said."""
+    for_advice: bool
+    """It seems to want a suggestion or general knowledge, and no memory."""
 
 
 def read_question(sentence: Sentence, text: str, today: date) -> Question:
     """`sentence` is part of `text`. One that asks nothing, such as "sister's job", is a topic."""
     wants = cast(Wants, sentence.act) if sentence.act in get_args(Wants) else "topic"
+    wants = "thing" if sentence.act == "advice" else wants
     words = sentence.point
+    # "Where is it he lives?"
+    if (
+        grammar.lowered(words[1:3]) in (["is", "it"], ["was", "it"])
+        and words[4:]
+        and wants in ("job", "place")
+    ):
+        words = [words[0], *words[3:]]
     start, said = words[0].start, text[words[0].start : words[-1].end]
     dated = [(start + each.start, start + each.end) for each in find_dates(said, today)]
     lower = grammar.lowered(words)
@@ -50,6 +60,7 @@ def read_question(sentence: Sentence, text: str, today: date) -> Question:
         past=past or bool(earlier),
         earlier=earlier,
         of_assistant="you" in lower[:5] and past,
+        for_advice=sentence.act == "advice",
     )
 
 

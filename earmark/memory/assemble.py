@@ -10,6 +10,7 @@ from earmark import runtime
 from earmark.clock import Clock, system_clock
 from earmark.datafolder import owned
 from earmark.language.analysis import Analyser
+from earmark.memory.alerts import Alerts
 from earmark.memory.answering.asker import Asker
 from earmark.memory.answering.engine import Engine
 from earmark.memory.answering.record import Record
@@ -43,6 +44,7 @@ from earmark.memory.left.facts.editing import Facts
 from earmark.memory.left.facts.extraction import Extractor
 from earmark.memory.left.facts.reread import Rereader
 from earmark.memory.left.facts.updates import Updater
+from earmark.memory.left.facts.writing import FactWriter
 from earmark.memory.left.graph import emergence as emergence_step
 from earmark.memory.left.graph import step as entity_step
 from earmark.memory.left.graph.entity_graph import EntityGraph
@@ -76,9 +78,11 @@ from earmark.memory.working.history import History
 from earmark.memory.working.policy import LocalPolicy
 from earmark.models.appraisal import AppraisalHead, Appraiser, Features
 from earmark.models.attributes import Attributes, load_attributes
-from earmark.models.chat import ChatModel, OpenAIChatModel
+from earmark.models.chat import ChatModel
 from earmark.models.completeness import Completeness
+from earmark.models.danger import DangerHead
 from earmark.models.embedder import Embedder, load_embedder
+from earmark.models.endpoint.chat import OpenAIChatModel
 from earmark.models.entailment import CrossEncoderEntailment, Entailment
 from earmark.models.hearing.word_emotion import WordEmotion, load_word_emotion
 from earmark.models.hub import ModelCache
@@ -114,6 +118,7 @@ class TextModels:
     entailment: Entailment
     word_emotion: WordEmotion
     appraiser: Appraiser
+    danger: DangerHead
     chat: ChatModel | None = None
     """A program's own. The one that the settings name is opened with memory."""
 
@@ -137,6 +142,7 @@ def load_text_models(settings: Settings, own: Models | None = None) -> TextModel
         attributes=attributes,
         kinds=Kinds(attributes.embedder),
         entailment=entailment,
+        danger=DangerHead(attributes.embedder, entailment.encoder),
         appraiser=AppraisalHead(Features(entailment.encoder, word_emotion), attributes.embedder),
     )
 
@@ -171,6 +177,8 @@ class MemoryCore:
     roster: Roster
     sounds: TaughtSounds
     facts: Facts
+    fact_writer: FactWriter
+    alerts: Alerts
     lists: Lists
     profile: ProfileWriter
     rereader: Rereader
@@ -337,6 +345,8 @@ async def open_core(
             roster=Roster(db, defaults, voices, Reconciler(db, updater), eraser),
             sounds=TaughtSounds(db),
             facts=facts,
+            fact_writer=FactWriter(conversations, facts, drawing, entities),
+            alerts=Alerts(db, models.danger, settings),
             lists=lists,
             profile=profile,
             rereader=Rereader(drawing, entities, defaults),

@@ -24,7 +24,7 @@ def heading(query: Query) -> str:
 
 def render(query: Query, memories: Sequence[Memory], notes: Sequence[str] = ()) -> str:
     """One line for each memory and each note. The longest are shortened to fit the budget."""
-    lines = [_memory_line(memory) for memory in memories] + list(notes)
+    lines = [memory_line(memory) for memory in memories] + list(notes)
     if not lines:
         return ""
     # Stored text stays on its own line, so it cannot pass for a header or another memory.
@@ -35,7 +35,7 @@ def render(query: Query, memories: Sequence[Memory], notes: Sequence[str] = ()) 
     return "\n".join([header, *(_shorten(line, limit) for line in lines)])
 
 
-def _memory_line(memory: Memory) -> str:
+def memory_line(memory: Memory) -> str:
     labels = [f"said {memory.said_at:%Y-%m-%d}"]
     if memory.event_date:
         labels.append(f"about {memory.event_date}")

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -43,6 +44,8 @@ class Said:
     """Waits with the turn's job for the careful transcript, and is then deleted."""
     live: bool = False
     """Said over a socket. Anything else is an import, which a reply model gets only as data."""
+    read: bool = True
+    """Whether facts and feelings are drawn from it."""
 
 
 @dataclass
@@ -62,7 +65,7 @@ class Conversations:
         if not said:
             return await self.settled(user, []) if wait else []
         live = all(item.live for item in said)
-        stored = await self._write(user, lambda tx: self._add_all(tx, user, said), live=live)
+        stored = await self._write(user, lambda tx: self.add_in(tx, user, said), live=live)
         large = sum(len(item.turn.text) for item in said) > _LARGE_BATCH_CHARACTERS
         if large:
             self.worker.wake(user, index_first=True)
@@ -81,7 +84,7 @@ class Conversations:
             new = resent.unseen(tx, profile, messages, self.clock())
             if len(new) > MAX_TURNS:
                 raise InvalidInput(f"At most {MAX_TURNS} new messages can be added at once")
-            return self._add_all(tx, user, [Said(turn) for turn in new])
+            return self.add_in(tx, user, [Said(turn) for turn in new])
 
         return await self.settled(user, await self._write(user, add) if messages else [])
 
@@ -90,7 +93,7 @@ class Conversations:
 
         def add(tx: Connection) -> tuple[Turn, int]:
             seq = changes.latest(tx, user)
-            return self._add_all(tx, user, [said])[0], seq
+            return self.add_in(tx, user, [said])[0], seq
 
         return await self._write(user, add, live=True)
 
@@ -200,7 +203,7 @@ class Conversations:
         self.worker.wake(user)
         return result
 
-    def _add_all(self, tx: Connection, user: str, said: Sequence[Said]) -> list[Turn]:
+    def add_in(self, tx: Connection, user: str, said: Sequence[Said]) -> list[Turn]:
         profile = users.profile(tx, user, self.defaults)
         if not profile.names:  # Every user has the default speaker.
             users.ensure(tx, user)
@@ -213,6 +216,14 @@ class Conversations:
             known[turn.id] = turn
             stored.append(turn.public(profile.names))
         return stored
+
+    def draft(self, profile: Profile, said: Said) -> StoredTurn:
+        """The turn as it would be stored after all others."""
+        new = said.turn
+        speaker = profile.names.find(new.speaker) or "" if new.speaker else speakers.DEFAULT
+        at = profile.local(new.at or self.clock())
+        place = sys.maxsize, profile.user, "", new.session or ""
+        return StoredTurn(*place, new.role, speaker, at, new.text, True, False, said.heard)
 
     def _add(self, tx: Connection, profile: Profile, said: Said, open_session: str) -> StoredTurn:
         now = self.clock()
@@ -237,7 +248,7 @@ class Conversations:
             metadata=said.turn.metadata or None,
         )
         sessions.touch(tx, turn.user, turn.session, turn.at, now)
-        if step := self.first_turn_step if turn.final else careful.STEP:
+        if said.read and (step := self.first_turn_step if turn.final else careful.STEP):
             jobs.add(tx, turn.user, step, turn.session, turn.key, said.audio)
         return turn
 

@@ -19,6 +19,10 @@ def before(conn: Connection, turn: StoredTurn) -> ConversationSoFar:
 
 
 def of(conn: Connection, query: Query) -> ConversationSoFar:
+    return ConversationSoFar(query.at.date(), _as_heard_by(query.speaker, said_before(conn, query)))
+
+
+def said_before(conn: Connection, query: Query) -> list[StoredTurn]:
     user, said = query.profile.user, list[StoredTurn]()
     if query.session:
         asking = turns.by_ids(conn, user, [query.asking_turn]) if query.asking_turn else {}
@@ -29,7 +33,7 @@ def of(conn: Connection, query: Query) -> ConversationSoFar:
         # A client may store a turn before it recalls for it.
         if not query.asking_turn and said and said[-1].text == query.text:
             said.pop()
-    return ConversationSoFar(query.at.date(), _as_heard_by(query.speaker, said))
+    return said
 
 
 def _as_heard_by(speaker: str, said: Sequence[StoredTurn]) -> list[EarlierTurn]:

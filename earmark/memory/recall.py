@@ -25,6 +25,7 @@ from earmark.memory.store.database import Database
 from earmark.memory.store.turns import Heard
 from earmark.memory.store.users import Defaults
 from earmark.memory.types import Recall
+from earmark.results import AlertKind
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +53,8 @@ class Recalled:
     """What storing the turn does to the lists."""
     bridged: Asked | None = None
     """The question, with a name where it described somebody."""
+    danger: AlertKind | None = None
+    """What a live turn tells of."""
     failure: str | None = None
     """Why a live turn goes without memories."""
 

@@ -15,7 +15,7 @@ from earmark.language.sentences import sentences
 from earmark.memory.left.facts.quotes import MARKER
 from earmark.memory.left.search.words import content_words
 from earmark.memory.query import Hit, Query, as_hit
-from earmark.memory.store import facts, speakers, turns
+from earmark.memory.store import facts, sessions, speakers, turns
 from earmark.memory.store.tables import core
 from earmark.memory.store.tables.facts import facts as fact_table
 from earmark.memory.store.users import Profile
@@ -68,7 +68,8 @@ def latest(conn: Connection, query: Query, period: Period | None = None) -> list
         )
         earlier &= column.at >= profile.local(max(first, datetime(1900, 1, 1)))  # noqa: DTZ001
         earlier &= column.at < profile.local(min(last, datetime(2200, 1, 1)) + timedelta(1))  # noqa: DTZ001
-    tried = [query.session or ""] * (period is None or query.at.date() not in period)
+    tried = [sessions.WRITTEN]
+    tried += [query.session or ""] * (period is None or query.at.date() not in period)
     for _ in range(_SESSIONS_TRIED):
         newest = select(column.session).where(earlier, column.session.not_in(tried))
         session = conn.scalar(newest.order_by(column.at.desc(), column.key.desc()).limit(1))

@@ -115,6 +115,18 @@ def list_files(repo: str) -> list[str]:
         raise _download_failed(repo, error) from error
 
 
+def file_sizes(repo: str) -> dict[str, int]:
+    """In bytes, of the weights at the top of a Hugging Face model."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    files = [file for file in list_files(repo) if file.endswith(".safetensors") and "/" not in file]
+    try:
+        urls = {file: hf_hub_url(repo, file, revision=REVISIONS.get(repo)) for file in files}
+        return {file: get_hf_file_metadata(url).size or 0 for file, url in urls.items()}
+    except Exception as error:
+        raise _download_failed(repo, error) from error
+
+
 def download(repo: str, files: Sequence[str], into: Path) -> None:
     """Download `files` from a Hugging Face model, with a progress bar each."""
     from huggingface_hub import hf_hub_download

@@ -1,6 +1,6 @@
 """Says what a mention is to the person spoken of: a medicine that they take, a pet, an allergy.
 
-Two linear heads on MiniLM's states, trained by training/graph/train_kinds.py.
+Two small heads on MiniLM's states, trained by training/graph/train_kinds.py.
 """
 
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ from earmark.models.syntax import Word
 
 HEAD = Path(__file__).parent / "heads" / "kinds.npz"
 NONE = "none"
+_LAYERS = ("hidden", "kind", "ended")
 # Set on the tuning cases of `earmark bench conversation`.
 _SURE = 0.5
 
@@ -32,16 +33,20 @@ class Kinds:
         self._embedder = embedder
         with np.load(HEAD) as head:
             self._labels: list[str] = head["labels"].tolist()
-            self._weights = head["weights"].astype(np.float32)
-            self._bias = head["bias"]
+            self._layers = {name: head[name].astype(np.float32) for name in _LAYERS}
 
     def of(self, text: str, noun: Word, signs: Sequence[bool]) -> Sorted:
         """`noun` heads a mention in `text`. `signs` are what the grammar shows of an ending."""
-        scores = self._weights @ features(self._embedder.encode(text), noun, signs) + self._bias
-        chances = softmax(scores[:-1])
+        seen = features(self._embedder.encode(text), noun, signs)
+        chances = softmax(self._through("kind", np.maximum(self._through("hidden", seen), 0)))
         kind = self._labels[chances.argmax()]
         sure = kind != NONE and chances.max() >= _SURE
-        return Sorted(kind if sure else None, bool(scores[-1] < 0))
+        return Sorted(kind if sure else None, bool(self._through("ended", seen)[0] < 0))
+
+    def _through(self, layer: str, inputs: Floats) -> Floats:
+        """A layer's last row is its bias."""
+        outputs: Floats = inputs @ self._layers[layer][:-1] + self._layers[layer][-1]
+        return outputs
 
 
 def verb_of(noun: Word) -> Word:

@@ -5,7 +5,7 @@ import json
 import logging
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, Protocol, TypeVar
 
@@ -13,7 +13,9 @@ from pydantic import BaseModel, ValidationError
 
 from earmark.clock import Clock, system_clock
 from earmark.errors import Unavailable
-from earmark.models.chat import ChatModel, ChatRequest
+from earmark.models.chat import ChatModel, ChatRequest, ModelFailure
+from earmark.models.endpoint.client import Client
+from earmark.models.endpoint.deltas import Deltas
 from earmark.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -44,9 +46,10 @@ class StructuredModel(Protocol):
 
 
 class _FailedAttempt(Exception):
-    def __init__(self, cause: str, worth_retrying: bool = True) -> None:
+    def __init__(self, cause: str, worth_retrying: bool = True, wait_s: float = 0) -> None:
         super().__init__(cause)
         self.worth_retrying = worth_retrying
+        self.wait_s = wait_s
 
 
 class RetryingModel(ABC):
@@ -56,6 +59,8 @@ class RetryingModel(ABC):
         self.name = name
         self.failure: str | None = None
         """Why the latest question got no answer. None while all is well."""
+        self.detail = ""
+        """The provider's own words for its latest refusal."""
         self._failures_in_a_row = 0
         self._resting_until: datetime | None = None
         self._clock = clock
@@ -82,7 +87,8 @@ class RetryingModel(ABC):
                 log.warning("Attempt %d at %s failed: %s", attempt, shape.__name__, failure)
                 if attempt == _ATTEMPTS or not failure.worth_retrying:
                     raise self._give_up(failure) from None
-            await asyncio.sleep(self._first_pause_s * 4 ** (attempt - 1))
+                pause_s = max(self._first_pause_s * 4 ** (attempt - 1), failure.wait_s)
+            await asyncio.sleep(pause_s)
 
     def _give_up(self, cause: _FailedAttempt) -> Unavailable:
         self.failure = f"The language model {self.name} gave no usable answer: {cause}"
@@ -104,7 +110,8 @@ class ChatStructuredModel(RetryingModel):
         self._chat = chat
 
     async def _complete(self, instructions: str, data: str, shape: type[BaseModel]) -> str:
-        request = ChatRequest(_messages(instructions, data, _strict(shape.model_json_schema())))
+        messages = _messages(instructions, data, _strict(shape.model_json_schema()))
+        request = ChatRequest(messages, temperature=0)
         try:
             async with asyncio.timeout(self._timeout_s):
                 pieces = [piece async for piece in self._chat.stream(request)]
@@ -124,23 +131,16 @@ class OpenAIStructuredModel(RetryingModel):
         timeout_s: float = 30,
         first_pause_s: float = _FIRST_PAUSE_S,
         clock: Clock = system_clock,
+        extra: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__(model, timeout_s, first_pause_s, clock)
-        import openai  # Slow to import, and most installs never need it.
-
-        # The SDK insists on a key, which local servers ignore. Its own retries would not cover a
-        # well-formed response with a broken answer inside.
-        self._client = openai.AsyncOpenAI(
-            base_url=base_url, api_key=api_key or "unused", max_retries=0, timeout=None
-        )
+        self._client = Client(model, base_url, api_key, extra)
         self._response_format = "json_schema"
 
     async def aclose(self) -> None:
-        await self._client.close()
+        await self._client.aclose()
 
     async def _complete(self, instructions: str, data: str, shape: type[BaseModel]) -> str:
-        import openai
-
         schema = _strict(shape.model_json_schema())
         response_format: Any = {"type": self._response_format}
         if self._response_format == "json_schema":
@@ -149,32 +149,45 @@ class OpenAIStructuredModel(RetryingModel):
                 "schema": schema,
                 "strict": True,
             }
+        body = {
+            "messages": _messages(instructions, data, schema),
+            "response_format": response_format,
+        }
         try:
-            async with asyncio.timeout(self._timeout_s):
-                completion = await self._client.chat.completions.create(
-                    model=self.name,
-                    messages=_messages(instructions, data, schema),
-                    response_format=response_format,
-                )
+            async with (
+                asyncio.timeout(self._timeout_s),
+                self._client.lines(body, {"temperature": 0}) as lines,
+            ):
+                choice = json.loads("".join([line async for line in lines]))["choices"][0]
         except TimeoutError:
             raise _FailedAttempt(f"no reply within {self._timeout_s:g} s") from None
-        except openai.APIStatusError as error:
-            raise self._refused(error.status_code, error.message) from None
-        except (openai.APIError, json.JSONDecodeError) as error:
-            raise _FailedAttempt(f"the request failed ({type(error).__name__})") from None
-        choices = getattr(completion, "choices", None)
-        if not choices or not choices[0].message or not choices[0].message.content:
-            raise _FailedAttempt("the reply was empty")
-        if choices[0].finish_reason == "length":
+        except ModelFailure as error:
+            raise self._refused(error) from None
+        except Exception as error:
+            raise _FailedAttempt(f"the request failed ({type(error).__name__})") from error
+        reader = Deltas(thinks_first=False)
+        text = "".join(map(str, reader.read(choice.get("message") or {})))
+        self._client.thinks |= reader.reasons_apart or reader.thoughts.found
+        if choice.get("finish_reason") == "length":
             raise _FailedAttempt("the reply was cut short")
-        return str(choices[0].message.content)
+        if not text:
+            raise _FailedAttempt("the reply was empty")
+        return text
 
-    def _refused(self, status: int, body: str) -> _FailedAttempt:
-        # The body can quote the prompt, so only the status is reported.
-        if status in (400, 422) and re.search("response_format|json_schema", body):
+    def _refused(self, error: ModelFailure) -> _FailedAttempt:
+        status, self.detail = error.status, error.detail
+        if status is None:
+            return _FailedAttempt("the request failed (APIConnectionError)")
+        if status in (400, 422) and re.search("response_format|json_schema", error.detail):
             self._response_format = "json_object"
             return _FailedAttempt("the server refused the response format")
-        return _FailedAttempt(f"HTTP {status}", status >= 500 or status in _PASSING_STATUSES)
+        passing = status >= 500 or status in _PASSING_STATUSES
+        if (wait_s := error.retry_after_s or 0) > self._timeout_s:
+            self._resting_until, passing = (
+                self._clock() + timedelta(seconds=min(wait_s, 600)),
+                False,
+            )
+        return _FailedAttempt(f"HTTP {status}", passing, wait_s)
 
 
 def open_structured_model(settings: Settings, clock: Clock) -> OpenAIStructuredModel | None:
@@ -183,7 +196,12 @@ def open_structured_model(settings: Settings, clock: Clock) -> OpenAIStructuredM
         return None
     key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else None
     return OpenAIStructuredModel(
-        settings.llm_model, settings.llm_base_url, key, settings.llm_timeout_s, clock=clock
+        settings.llm_model,
+        settings.llm_base_url,
+        key,
+        settings.llm_timeout_s,
+        clock=clock,
+        extra=settings.llm_extra,
     )
 
 

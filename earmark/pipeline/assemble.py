@@ -9,16 +9,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from earmark.clock import Clock, system_clock
+from earmark.memory.answering.support import Support
 from earmark.memory.assemble import MemoryCore, TextModels, load_text_models, open_core
 from earmark.memory.conversations import new_id
 from earmark.memory.forgetting.dialogue import ForgetDialogue
+from earmark.memory.tools import MemoryTools
 from earmark.models.audio import RATE
 from earmark.models.hub import ModelCache
 from earmark.models.interjection import ENCODER, InterjectionHead, Interjections
+from earmark.models.local_chat.model import LocalChat
+from earmark.models.local_chat.weights import fetch_chat_model
 from earmark.models.own import Models
 from earmark.models.smart_turn import SmartTurn
 from earmark.models.vad import SileroVad, Vad
 from earmark.models.voice import Voice, load_voice
+from earmark.models.voices import Voices
 from earmark.models.whisper.files import fetch_whisper
 from earmark.pipeline.conversation import Conversation
 from earmark.pipeline.end_of_turn import EndOfTurn, SoundAndWords
@@ -30,8 +35,11 @@ from earmark.pipeline.metrics import Metrics
 from earmark.pipeline.options import Options
 from earmark.pipeline.perception import Perception
 from earmark.pipeline.recordings import Recordings
-from earmark.pipeline.reply.delivery import ReplyMaker
-from earmark.pipeline.reply.writers import BuiltInWriter, ModelWriter
+from earmark.pipeline.reply.built_in import BuiltInWriter
+from earmark.pipeline.reply.embedded import EmbeddedWriter
+from earmark.pipeline.reply.model import ModelWriter
+from earmark.pipeline.reply.patience import Patience
+from earmark.pipeline.reply.replier import Writers
 from earmark.pipeline.scheduler import Scheduler
 from earmark.pipeline.speech.careful import Careful, CarefulPass, CarefulWhisper
 from earmark.pipeline.speech.loading import fetch_pair
@@ -60,8 +68,11 @@ class LoadedModels:
     end_of_turn: EndOfTurn
     voice: Voice | None
     hearing: HearingModels
+    chat: LocalChat | None = None
 
     def close(self) -> None:
+        if self.chat:
+            self.chat.close()
         self.careful.close()
 
 
@@ -96,7 +107,15 @@ def load_models(
         end_of_turn=SoundAndWords(SmartTurn(cache), text.completeness),
         voice=own.voice or load_voice(settings.voice, cache),
         hearing=load_hearing_models(settings),
+        chat=None if settings.llm_model or own.chat else load_chat_model(settings),
     )
+
+
+def load_chat_model(settings: Settings) -> LocalChat | None:
+    if not settings.chat:
+        return None
+    folder = fetch_chat_model(settings.chat_model, ModelCache(settings.models))
+    return LocalChat(settings.chat_model, folder, settings.device)
 
 
 def _lanes() -> int:
@@ -119,28 +138,30 @@ async def warm(models: LoadedModels, settings: Settings) -> None:
 class Pipeline:
     memory: MemoryCore
     perception: Perception
-    reply_maker: ReplyMaker
+    writers: Writers
     recordings: Recordings
     teacher: Teacher
 
-    def converse(self, user: str, options: Options, emit: Emit) -> Conversation:
+    def converse(
+        self, user: str, options: Options, emit: Emit, session: str | None = None
+    ) -> Conversation:
         memory = self.memory
         turns = TurnMemory(
             user,
-            new_id("sess"),
+            session or new_id("sess"),
             memory.conversations,
             memory.recaller,
             memory.profiles,
             memory.graph,
+            memory.alerts,
         )
         forgetting = ForgetDialogue(memory.topics, memory.eraser)
         return Conversation(
             turns,
             memory.working,
-            memory.briefings,
             forgetting,
             self.perception,
-            self.reply_maker,
+            self.writers,
             options,
             emit,
         )
@@ -168,12 +189,38 @@ async def open_pipeline(
             scheduler,
             metrics,
         )
-        built_in = BuiltInWriter(memory.responder)
-        reply_maker = ReplyMaker(built_in, None, models.voice)
-        if memory.chat:
-            listens, speaks = settings.llm_audio, settings.llm_voice is not None
-            writer = ModelWriter(memory.working, memory.chat, listens=listens, speaks=speaks)
-            reply_maker = ReplyMaker(writer, built_in, models.voice)
+        writers = _writers(settings, models, memory, scheduler, stack)
         teacher = Teacher(memory.roster, memory.sounds, models.hearing, models.vad)
         recordings = Recordings(memory.conversations, memory.profiles, perception)
-        yield Pipeline(memory, perception, reply_maker, recordings, teacher)
+        yield Pipeline(memory, perception, writers, recordings, teacher)
+
+
+def _writers(
+    settings: Settings,
+    models: LoadedModels,
+    memory: MemoryCore,
+    scheduler: Scheduler,
+    stack: AsyncExitStack,
+) -> Writers:
+    built_in, ahead = BuiltInWriter(memory.responder), settings.llm_ahead
+    model: ModelWriter | EmbeddedWriter | None = None
+    if memory.chat:
+        patience = Patience(memory.chat, settings.reply_timeout_s)
+        stack.push_async_callback(patience.aclose)
+        tools = MemoryTools(memory.recaller, memory.facts, memory.fact_writer)
+        model = ModelWriter(
+            memory.working,
+            memory.profile,
+            tools if settings.llm_memory_tools else None,
+            memory.chat,
+            patience,
+            listens=settings.llm_audio,
+            speaks=settings.llm_voice is not None,
+        )
+    elif models.chat:
+        model = EmbeddedWriter(built_in, models.chat, memory.profile, Support(models.text.syntax))
+        ahead = models.chat.caches
+    voices = Voices(models.voice, settings)
+    return Writers(
+        built_in, model, ahead, voices, memory.alerts, memory.briefings, memory.lists, scheduler
+    )

@@ -2,13 +2,12 @@
 
 import asyncio
 import logging
-from collections import deque
+from collections import OrderedDict, deque
 from dataclasses import replace
 from time import monotonic
 
 from earmark.errors import Conflict, NotFound, cause_of
-from earmark.memory.briefing import Briefings
-from earmark.memory.conversations import Said, new_id
+from earmark.memory.conversations import Said
 from earmark.memory.forgetting.dialogue import ForgetDialogue
 from earmark.memory.recall import Recalled
 from earmark.memory.types import NewTurn, Turn
@@ -20,23 +19,18 @@ from earmark.pipeline.listener import Listener
 from earmark.pipeline.options import Options, ReplyOptions
 from earmark.pipeline.perception import Perception
 from earmark.pipeline.playback import Playback
-from earmark.pipeline.reply.delivery import Delivery, ReplyMaker
-from earmark.pipeline.reply.fixed import FixedWriter, say_again
-from earmark.pipeline.reply.speculation import SpeculativeReply
-from earmark.pipeline.reply.writers import BuiltInWriter, ReplyRequest
+from earmark.pipeline.reply.delivery import Delivery
+from earmark.pipeline.reply.output import ReplyOutput
+from earmark.pipeline.reply.replier import Replier, Writers
 from earmark.pipeline.turn_memory import TurnMemory
 from earmark.pipeline.utterance import Understood
 
 log = logging.getLogger(__name__)
 
-# A client may still be playing one reply when the next begins, as around a function call.
-_TRUNCATABLE = 8
+# Of so many replies it is remembered which words went with which audio.
+_TRUNCATABLE = 1000
 # Only audio that is sent faster than it is spoken gets this far ahead of its replies.
 _MOST_UNANSWERED = 32
-# Below this confidence, a short turn that memory makes nothing of is misheard three times in four
-# (`earmark bench spoken`).
-_UNSURE, _SHORT_TURN_WORDS = 0.66, 8
-_APOLOGY = "Sorry, I can't search my memory just now. I have kept what you said."
 
 
 class Conversation:
@@ -46,10 +40,9 @@ class Conversation:
         self,
         memory: TurnMemory,
         context: WorkingContext,
-        briefings: Briefings,
         forgetting: ForgetDialogue,
         perception: Perception,
-        maker: ReplyMaker,
+        writers: Writers,
         options: Options,
         emit: events.Emit,
     ) -> None:
@@ -57,20 +50,15 @@ class Conversation:
         self._user = memory.user
         self._memory = memory
         self._context = context
-        self._briefings = briefings
-        self._forgetting = forgetting
-        self._maker = maker
-        self._perception = perception
+        self._replier = Replier(writers, memory, forgetting, emit)
         self._send = emit
         self._playback = Playback(monotonic)
         self._listener = Listener(memory, perception, self._playback, emit, self)
-        self._speculative: SpeculativeReply | None = None
         self._decoder = StreamDecoder(options.input)
         self._recalled: Recalled | None = None
         self._opening = True
-        self._asked_again = False
         self._reply: Delivery | None = None
-        self._replies: deque[Delivery] = deque(maxlen=_TRUNCATABLE)
+        self._outputs: OrderedDict[str, ReplyOutput] = OrderedDict()
         self._unanswered: deque[Recalled] = deque()
         """Turns that ended during a reply."""
         self._catching_up: asyncio.Task[None] | None = None
@@ -104,10 +92,20 @@ class Conversation:
         self._decoder = StreamDecoder(self._decoder.format)
         await self._listener.clear()
 
-    async def add_text(self, turn: NewTurn, stored: Turn | None = None) -> None:
-        """With `stored`, the turn repeats that one, and is not stored again."""
+    async def add_text(
+        self, turn: NewTurn, stored: Turn | None = None, *, latest: bool = True
+    ) -> None:
+        """With `stored`, the turn repeats that one, and is not stored again.
+
+        Unless it is the `latest`, the next reply does not answer it.
+        """
+        is_new = stored is None
         said = stored or turn
-        recalled = await self._memory.recall(said.text, said.id) if turn.role == "user" else None
+        recalled = (
+            await self._memory.recall(said.text, said.id, turn.speaker)
+            if turn.role == "user"
+            else None
+        )
         if stored is None:
             (stored,) = await self._memory.conversations.add(self._user, [Said(turn, live=True)])
         if recalled and recalled.failure:
@@ -115,7 +113,9 @@ class Conversation:
         recall = recalled.recall if recalled else None
         shown = stored.model_copy(update={"id": turn.id})
         await self._emit(events.TurnCommitted(shown, recall, spoken=False))
-        if recalled:
+        if recalled and is_new:
+            await self._memory.raise_alert(recalled, self._emit)
+        if recalled and latest:
             await self._take(recalled)
 
     async def resume_from(self, turn: Turn) -> None:
@@ -136,8 +136,10 @@ class Conversation:
     async def respond(self, options: ReplyOptions, to: Turn | None = None) -> None:
         """Reply to the prompt in `options`, or else to the turn `to`, or else to the latest."""
         self.require_no_reply()
-        if options.prompt is not None:
-            await self._deliver(options, await self._memory.recall(options.prompt))
+        if not options.answers_a_turn:
+            await self._deliver(
+                options, await self._memory.recall(options.prompt) if options.prompt else None
+            )
             return
         if to:
             self._recalled = await self._memory.recall(to.text, to.id)
@@ -155,12 +157,22 @@ class Conversation:
     async def truncate(self, item: str, played_ms: int) -> None:
         """Keep only as much of a reply as the client played."""
         async with self._starting:
-            reply = next((reply for reply in self._replies if reply.item == item), None)
-            if reply is None:
-                raise NotFound(f"A reply can be truncated only among the latest {_TRUNCATABLE}")
-            if reply is self._reply:
+            if self._reply and self._reply.item == item:
+                await self._stop(self._reply, "client_cancelled")
+        if item not in self._outputs:
+            raise NotFound("This conversation has no reply with that id")
+        heard = self._outputs[item].heard(played_ms)
+        await self._memory.conversations.shorten(self._user, item, heard)
+
+    async def silence(self) -> str | None:
+        """The client has dropped the audio that it held. Gives the id of the reply that it was."""
+        async with self._starting:
+            if reply := self._reply:
                 await self._stop(reply, "client_cancelled")
-        await self._memory.conversations.shorten(self._user, item, reply.heard(played_ms))
+        return reply.id if reply else None
+
+    async def move(self, id: str, after: str | None) -> None:
+        await self._context.move(self._user, self.id, id, after)
 
     async def delete(self, id: str) -> None:
         """Take a turn out of what the reply model sees. Long-term memory keeps it."""
@@ -170,23 +182,29 @@ class Conversation:
         """Stop replying, and store speech that was cut short. Follow with `close`."""
         await self._stop_all("client_cancelled")
         await self._listener.close()
+        self._replier.close()
 
     async def close(self) -> None:
         await self._memory.conversations.close(self._user, self.id)
 
+    def get_ready(self) -> None:
+        """Do now what the next reply would otherwise wait for."""
+        self._replier.get_ready(self._options.reply)
+
     async def speech_started(self) -> None:
+        self.get_ready()
         if self._options.interruptible:
             await self._stop_all("turn_detected")
 
     def anticipate(self, speculation: asyncio.Task[Understood | None] | None) -> None:
-        if self._speculative:
-            self._speculative.drop()
-        self._speculative, writer = None, self._maker.writer
-        if speculation and self._options.auto_reply and isinstance(writer, BuiltInWriter):
-            voice, scheduler = self._maker.voice, self._perception.scheduler
-            self._speculative = SpeculativeReply(
-                speculation, writer.answer, voice, self._options.reply, scheduler
-            )
+        self._replier.anticipate(
+            speculation if self._options.auto_reply else None, self._options.reply
+        )
+
+    async def went_idle(self) -> None:
+        if self._options.auto_reply and not self._replying:
+            self._recalled, self._opening = None, False
+            await self._deliver(self._options.reply, None, idle=True)
 
     async def turn_ended(self, recalled: Recalled) -> None:
         """Does not wait for a reply in progress, which the client must stay able to cancel."""
@@ -224,39 +242,16 @@ class Conversation:
             log.exception("A reply could not be started")
             await self._emit(events.Degraded(f"A turn got no reply: {cause_of(error)}"))
 
-    async def _deliver(self, options: ReplyOptions, recalled: Recalled | None) -> None:
+    async def _deliver(
+        self, options: ReplyOptions, recalled: Recalled | None, idle: bool = False
+    ) -> None:
         audio = self._listener.last_audio.get(recalled.query.asking_turn) if recalled else None
-        language = (recalled.query.profile if recalled else await self._memory.profile()).language
-        request = ReplyRequest(
-            self._user, self.id, new_id("item"), options, language, recalled, self._opening, audio
+        greets = self._opening and self._reply is None and recalled is None
+        request, maker = await self._replier.choose(
+            options, recalled, opening=self._opening, greets=greets, idle=idle, audio=audio
         )
-        if self._opening and self._reply is None and recalled is None:
-            request = replace(request, briefing=await self._briefings.open_with(self._user))
-        maker, speculative = self._maker, self._speculative
-        answering = recalled if options.prompt is None else None
-        # Never twice in a row: someone who is always hard to hear would get no further.
-        asks_again = self._asked_again = bool(
-            answering and _misheard(answering) and not (self._asked_again or maker.writer.listens)
-        )
-        tools = bool(request.options.tools)
-        if answering and (
-            text := await self._forgetting.reply(answering.query, request.item, tools)
-        ):
-            maker = replace(maker, writer=FixedWriter(text))
-        elif asks_again:
-            maker = replace(maker, writer=FixedWriter(say_again(language)))
-        elif answering and answering.failure:
-            # A model that was given no memories would deny what it has been told.
-            maker = replace(maker, writer=FixedWriter(_APOLOGY))
-        elif recalled and recalled.failure:
-            await self._emit(events.Degraded(recalled.failure))
-        elif speculative and recalled and (ready := speculative.text_for(recalled)):
-            request = replace(request, prepared=ready)
-            maker, self._speculative = replace(maker, voice=speculative.voice), None
-        self.anticipate(None)
         conversations = self._memory.conversations
         reply = self._reply = Delivery(request, conversations, self._context, maker, self._emit)
-        self._replies.append(reply)
         await reply.start()
 
     async def _stop(self, reply: Delivery, reason: events.Outcome) -> None:
@@ -272,6 +267,10 @@ class Conversation:
             await self._catching_up
 
     async def _emit(self, event: events.Event) -> None:
+        if isinstance(event, events.ReplyEnded) and self._reply:
+            self._outputs[self._reply.item] = self._reply.output
+            if len(self._outputs) > _TRUNCATABLE:
+                self._outputs.popitem(last=False)
         self._playback.follow(event)
         await self._send(event)
 
@@ -292,11 +291,3 @@ class Conversation:
         self._recalled, self._opening = recalled, False
         if recalled:
             await self._memory.recaller.used(recalled)
-
-
-def _misheard(recalled: Recalled) -> bool:
-    if (heard := recalled.query.heard) is None:
-        return False
-    short = len(recalled.query.text.split()) <= _SHORT_TURN_WORDS
-    unsure = heard.confidence is not None and heard.confidence < _UNSURE
-    return heard.doubtful or (short and unsure and not recalled.recall.sufficient)

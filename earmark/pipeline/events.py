@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from earmark.memory.types import Recall, Turn
-from earmark.models.chat import ToolCall
+from earmark.models.chat import CutReason, ToolCall
 from earmark.pipeline.options import ReplyOptions
 from earmark.pipeline.turn_machine import Phase
+from earmark.results import AlertKind
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class ReplyAudio:
     audio: bytes
 
 
-Outcome = Literal["completed", "client_cancelled", "turn_detected", "failed"]
+Outcome = Literal["completed", "client_cancelled", "turn_detected", "failed", CutReason]
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,21 @@ class ReplyEnded:
     error: str | None = None
     calls: Mapping[str, ToolCall] = field(default_factory=dict)
     """The client's functions that the model called, by item."""
+    tokens_read: int = 0
+    """An estimate."""
+
+
+@dataclass(frozen=True)
+class Alert:
+    kind: AlertKind
+    item: str
+
+
+@dataclass(frozen=True)
+class WentIdle:
+    item: str
+    start_ms: int
+    end_ms: int
 
 
 @dataclass(frozen=True)
@@ -94,6 +110,8 @@ Event = (
     | TurnCommitted
     | NothingHeard
     | Degraded
+    | Alert
+    | WentIdle
     | ReplyEvent
 )
 Emit = Callable[[Event], Awaitable[None]]

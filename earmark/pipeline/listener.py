@@ -50,6 +50,9 @@ class Partner(Protocol):
 
     async def turn_ended(self, recalled: Recalled) -> None: ...
 
+    async def went_idle(self) -> None:
+        """Neither side has spoken for the idle time-out."""
+
 
 class Listener:
     """Calls must not overlap. A turn is committed before any later audio is looked at."""
@@ -82,6 +85,8 @@ class Listener:
         self._eagerness: Eagerness | Literal["auto"] | None = None
         self._users_eagerness: Eagerness = "medium"
         self._rules = TurnRules()
+        self._idle_ms: int | None = None
+        self._quiet_since = 0
         self._last_turn: tuple[int, Transcript] | None = None
 
     @property
@@ -96,7 +101,7 @@ class Listener:
 
     def configure(self, options: Options) -> None:
         self._rules, self._eagerness = options.rules, options.eagerness
-        self._partials = options.partials
+        self._partials, self._idle_ms = options.partials, options.idle_timeout_ms
         self._set_rules()
 
     def _set_rules(self) -> None:
@@ -170,6 +175,16 @@ class Listener:
         if self._overlap and self._speaking:
             await self._judge(self._overlap, paused=False)
         self._work_ahead()
+        await self._watch_for_idling()
+
+    async def _watch_for_idling(self) -> None:
+        position, since = self._machine.position, self._quiet_since
+        if self._utterance or self._overlap or self._playback.playing or self._idle_ms is None:
+            self._quiet_since = position
+        elif (position - since) * FRAME_MS >= self._idle_ms:
+            self._quiet_since = position
+            await self._emit(events.WentIdle(new_id("item"), since * FRAME_MS, position * FRAME_MS))
+            await self._partner.went_idle()
 
     async def _handle_overlap(self, overlap: Overlap, event: machine.TurnEvent) -> None:
         match event:
@@ -348,6 +363,7 @@ class Listener:
         }
         recall = recalled.recall.model_copy(update={"timings": timings})
         await self._emit(events.TurnCommitted(turn, recall, spoken=True))
+        await self._memory.raise_alert(recalled, self._emit)
         self._perception.metrics.observe(timings)
         self.last_audio = {turn.id: clip.audio}
         return replace(recalled, recall=recall)

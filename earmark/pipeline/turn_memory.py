@@ -6,6 +6,7 @@ from collections.abc import Awaitable
 from dataclasses import dataclass, replace
 
 from earmark.errors import Unavailable, cause_of
+from earmark.memory.alerts import Alerts
 from earmark.memory.conversations import Conversations
 from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.profiles import Profiles
@@ -15,8 +16,10 @@ from earmark.memory.requests import RecallRequest, checked
 from earmark.memory.store.turns import Heard
 from earmark.memory.store.users import Profile
 from earmark.memory.types import Recall
+from earmark.pipeline import events
 from earmark.pipeline.speech.transcript import Hints, Vocabulary
 from earmark.pipeline.speech.vocabulary import UserVocabulary
+from earmark.results import AlertKind
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +35,12 @@ class TurnMemory:
     recaller: Recaller
     profiles: Profiles
     graph: EntityGraph
+    alerts: Alerts
+
+    async def query(self) -> Query:
+        """With no words: only who the owner is, and the time."""
+        asked = RecallRequest(query="-", session=self.session)
+        return replace(await asyncio.to_thread(self.recaller.query, self.user, asked), text="")
 
     async def profile(self) -> Profile:
         return await self.profiles.get(self.user)
@@ -52,6 +61,7 @@ class TurnMemory:
     ) -> Recalled:
         """If the search fails, the result is empty and its `failure` says why."""
         asked = checked(RecallRequest, {"query": text, "speaker": speaker, "session": self.session})
+        danger = asyncio.ensure_future(self._danger(text))
         try:
             recalled = await _in_time(self.recaller.recall(self.user, asked, turn, heard))
         except Exception as error:
@@ -60,17 +70,38 @@ class TurnMemory:
             recalled = _failed(replace(query, heard=heard), error)
         # The index is in the user's language, but the reply is in the turn's.
         profile = recalled.query.profile.speaking(heard.language if heard else None)
-        return replace(recalled, query=replace(recalled.query, profile=profile))
+        query = replace(recalled.query, profile=profile)
+        return replace(
+            recalled, query=query, danger=await danger if profile.language == "en" else None
+        )
 
     async def refreshed(self, recalled: Recalled) -> Recalled:
         """The same recall, unless it had failed or the user's memory has changed since."""
         try:
             if recalled.failure:
-                return await _in_time(self.recaller.answering(recalled.query))
-            return await _in_time(self.recaller.refreshed(recalled))
+                fresh = await _in_time(self.recaller.answering(recalled.query))
+            else:
+                fresh = await _in_time(self.recaller.refreshed(recalled))
         except Exception as error:
             log.exception("Recall failed during a turn")
-            return _failed(recalled.query, error)
+            fresh = _failed(recalled.query, error)
+        return replace(fresh, danger=recalled.danger)
+
+    async def raise_alert(self, recalled: Recalled, emit: events.Emit) -> None:
+        """Of a turn that has just been stored. The client is told before anything is written."""
+        if (kind := recalled.danger) and (item := recalled.query.asking_turn):
+            await emit(events.Alert(kind, item))
+            try:
+                await self.alerts.record(self.user, item, kind)
+            except Unavailable as error:
+                await emit(events.Degraded(f"The alert is not in the change feed: {error}"))
+
+    async def _danger(self, text: str) -> AlertKind | None:
+        try:
+            return await self.alerts.check(self.user, text)
+        except Exception:
+            log.exception("A turn could not be checked for danger")
+            return None
 
 
 async def _in_time(recall: Awaitable[Recalled]) -> Recalled:

@@ -69,8 +69,8 @@ class SlowWriter:
 @pytest.fixture
 def writer(server):
     slow, pipeline = SlowWriter(), server.pipeline
-    maker = replace(pipeline.reply_maker, writer=slow)
-    server.app.state.pipeline = replace(pipeline, reply_maker=maker)
+    writers = replace(pipeline.writers, built_in=slow)
+    server.app.state.pipeline = replace(pipeline, writers=writers)
     return slow
 
 

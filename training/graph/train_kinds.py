@@ -1,4 +1,4 @@
-"""Trains the heads of earmark/models/kinds.py, in about three minutes. Needs scikit-learn.
+"""Trains the heads of earmark/models/kinds.py, in about four minutes. Needs scikit-learn.
 
     python training/graph/train_kinds.py DATA
 
@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
 from earmark.memory.left.graph.memberships import signs_of_ending
 from earmark.memory.left.graph.mentions import mentions
@@ -28,7 +29,7 @@ from earmark.models.syntax import Parser
 from earmark.settings import Settings
 
 HERE = Path(__file__).parent
-DRAWS, CHAT = 9000, 5000
+DRAWS, CHAT, HIDDEN = 15_000, 6000, 96
 RELATIONS = {
     "have_pet": "pet",
     "has_hobby": "hobby",
@@ -50,9 +51,12 @@ def drawn(chat):
     """(text, [(start, end, label)], the label of every other mention)"""
     grammar = runpy.run_path(str(HERE.parent / "questions/draw.py"))
     slots = grammar["read_rules"]([HERE / "kinds.txt"]) | {"chat": [f"<? {c}>" for c in chat]}
+    slots["noun"] = re.findall(r"\b(?:the|my) ([a-z]{4,}) (?:is|was|of)\b", " ".join(chat))
+    members = set(re.findall(r"\w+", (HERE / "kinds.txt").read_text().lower()))
+    slots["noun"] = sorted(set(slots["noun"]) - members)
     for _ in range(DRAWS):
         marked = " ".join(grammar["expand"]("{turn}", slots, "").split())
-        marked = re.sub(r" ([,.])", r"\1", marked) + "."
+        marked = re.sub(r" ([,.'])", r"\1", marked) + "."
         if random.random() < 0.12:
             marked = re.sub(r"[,.]", "", marked.lower())
         text, spans = "", []
@@ -98,13 +102,22 @@ def main(data):
     model = LogisticRegression(C=10, max_iter=200, tol=1e-3).fit(inputs[~unknown], kinds[~unknown])
     guessed, sureness = model.predict(inputs), model.predict_proba(inputs).max(axis=1)
     kept = ~unknown | (guessed == kinds) | (sureness < 0.7)
+    # Neither the word nor its setting decides alone, which takes a hidden layer.
+    model = MLPClassifier(HIDDEN, alpha=0.01, learning_rate_init=3e-3, max_iter=14, random_state=0)
     model.fit(inputs[kept], kinds[kept])
     member = ~unknown & (kinds != NONE)
     ending = LogisticRegression(C=10, max_iter=300).fit(inputs[member], ended[member])
     print(f"{kept.sum()} mentions, after {(~kept).sum()} that may be of a kind were left out")
-    weights = np.vstack([model.coef_, ending.coef_]).astype(np.float16)
-    bias = np.concatenate([model.intercept_, ending.intercept_])
-    np.savez_compressed(HEAD, labels=model.classes_, weights=weights, bias=bias)
+    layers = zip(
+        ("hidden", "kind", "ended"),
+        (*model.coefs_, ending.coef_.T),
+        (*model.intercepts_, ending.intercept_),
+        strict=True,
+    )
+    stacked = {
+        name: np.vstack([weights, bias]).astype(np.float16) for name, weights, bias in layers
+    }
+    np.savez_compressed(HEAD, labels=model.classes_, **stacked)
 
 
 if __name__ == "__main__":

@@ -31,6 +31,8 @@ _WANTS = {
     "how_are_you": r"how (are|have) you( doing| been)?( today| tonight| this \w+)?$",
     "who_are_you": r"what('s| is) your name$",
     "own_name": r"what('s| is) my name$",
+    "agenda": r"(do|have) i (have|got) any(thing)? (plan|going on)|am i doing anything"
+    r"|what (are my plans|am i doing (to|this|next))",
     "advice": r"(what|where|which|how)( \w+)? (should|shall) (i|we)\b|do i have any (tips|advice)",
     "topic": r"(what|how) about",
     "time": r"when|(what|which) (time|day|date|month|year)\b|how long ago",

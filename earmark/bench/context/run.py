@@ -25,7 +25,7 @@ from earmark.memory.working.editor import ModelEditor
 from earmark.memory.working.messages import Preamble, Prompt, Recollection, compose
 from earmark.memory.working.policy import LocalPolicy
 from earmark.memory.working.revisions import Revisions
-from earmark.models.chat import OpenAIChatModel
+from earmark.models.endpoint.chat import OpenAIChatModel
 from earmark.settings import Settings
 
 _SESSION = "bench"

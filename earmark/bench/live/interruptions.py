@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import cast
 
 import numpy as np
 import soxr
@@ -20,12 +21,13 @@ from earmark.errors import Unavailable
 from earmark.models.audio import RATE, Audio
 from earmark.models.hub import ModelCache
 from earmark.models.voice import Voice, load_voice
+from earmark.models.voices import Voices
 from earmark.pipeline import events
 from earmark.pipeline.assemble import Pipeline, load_models, open_pipeline, warm
 from earmark.pipeline.formats import STORED
 from earmark.pipeline.options import Options, ReplyOptions
-from earmark.pipeline.reply.delivery import ReplyMaker
-from earmark.pipeline.reply.writers import ReplyPart, ReplyRequest
+from earmark.pipeline.reply.built_in import BuiltInWriter
+from earmark.pipeline.reply.request import ReplyPart, ReplyRequest
 from earmark.settings import Settings
 
 _REPLY = (
@@ -79,7 +81,9 @@ async def run(
         settings = settings.model_copy(update={"data": Path(folder)})
         async with open_pipeline(settings, models) as pipeline:
             same = _SameAudio(models.voice)
-            pipeline = replace(pipeline, reply_maker=ReplyMaker(same, None, same))
+            built_in, voices = cast(BuiltInWriter, same), Voices(same, settings)
+            writers = replace(pipeline.writers, built_in=built_in, model=None, voices=voices)
+            pipeline = replace(pipeline, writers=writers)
             _, reply = await _try(pipeline, Trial(clips.silence(0.1)))
             table = Table("over a reply", "should stop it", "stopped it", "median ms", "p95 ms")
             for name, (should, trials) in _trials(settings, reply, speech, noises).items():

@@ -43,6 +43,7 @@ _ALIKE = [
         "leave depart departure",
         "start begin join",
         "buy purchase",
+        "put leave keep hide store",
         "appointment booking booked",
         "goal aim target try",
         "worry worried anxious nervous",

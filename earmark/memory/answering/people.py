@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from earmark.language import grammar, lexicon
 from earmark.language.grammar import Words
 from earmark.memory.left.graph import roles
+from earmark.memory.left.graph.mentions import name_term
 from earmark.memory.left.graph.roles import Alias
 from earmark.memory.left.graph.spelling import sound
 from earmark.memory.store import speakers
@@ -60,7 +61,8 @@ class Cast:
     def __init__(self, names: speakers.Names, aliases: Sequence[Alias]) -> None:
         self._known: dict[str, Person] = {}
         for alias in aliases:
-            keys = [sound(part) for name in alias.names for part in name.split()]
+            parts = (part for name in alias.names for part in name.split())
+            keys = [key for part in parts if (key := name_term([part]))]
             person = Person(None, keys[0], alias.role, None, Person(alias.owner), alias.sole)
             self._known |= dict.fromkeys(keys, person)
         for speaker, name in names.items():

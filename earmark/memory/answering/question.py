@@ -1,21 +1,26 @@
 """A question together with the people whom it names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from earmark.language import grammar, lexicon
 from earmark.language.questions import Question
 from earmark.memory.answering.people import Cast, Person, Reference
 from earmark.memory.left.graph import roles
-from earmark.models.words import stem, stems
+from earmark.models.words import Piece, stem, stems
 
 # Words that only say which sort of answer is wanted, so that no memory need have them.
 _OF_SAYING = stems("say tell ask mention repeat read back last first moment minute ago catch")
+OF_ANY_PLAN = stems(
+    "happen plan schedule go come book calendar diary agenda busy free do appointment event "
+    "engagement upcoming look"
+)
 _OF_THE_RECORD = ("last_said", "agenda", "clock", "list", "recap", "profile")
 _SAY_THE_SORT = {
     "amount": stems("far often fast"),
     "name": stems("name call"),
     "own_name": stems("name call speak think"),
-    "agenda": stems("happen plan schedule go come book calendar diary agenda busy free do"),
+    "agenda": OF_ANY_PLAN - stems("appointment event engagement upcoming"),
     "last_said": _OF_SAYING | stems("pardon come earlier"),
     "first_said": _OF_SAYING,
     "clock": stems("time date day month year week today late right morning weekend make know")
@@ -49,6 +54,12 @@ class Asked(Question):
         return self.wants in ("topic", "agenda")
 
     @property
+    def is_of_nobody_known(self) -> bool:
+        """It asks about a "he" or a "she" whom the conversation does not name."""
+        pointing = {"he", "she", "him", "his", "her"}.intersection(grammar.lowered(self.words))
+        return bool(pointing) and not (self.references or self.names)
+
+    @property
     def is_chat(self) -> bool:
         """It is put to the assistant, or holds nothing to look for: "do you sleep?", "really?"."""
         if self.references or self.of_assistant or self.wants in _OF_THE_RECORD:
@@ -71,6 +82,8 @@ def asked_by(speaker: str, question: Question, cast: Cast) -> Asked:
     ]
     named = grammar.content_stems(rest)
     others = [each for each in named if each not in _SAY_THE_SORT.get(question.wants, ())]
+    if question.wants == "agenda" and question.period and not _is_specific(rest, others):
+        others = []
     if others and question.wants in ("own_name", "agenda", "last_said", "first_said", "clock"):
         # These are about nothing in particular, unlike "what did I say about the rent?".
         question, others = (
@@ -85,3 +98,8 @@ def asked_by(speaker: str, question: Question, cast: Cast) -> Asked:
         names=[word.text for word in rest if word is not words[0] and word.text.istitle()],
         codes=frozenset(stem(w.text) for w in rest if any(map(str.isdigit, w.text))),
     )
+
+
+def _is_specific(words: Sequence[Piece], others: list[str]) -> bool:
+    """Whether a name picks one thing out, unlike "someplace to be" or "lined up"."""
+    return any(stem(word.text) in others and word.text.istitle() for word in words[1:])

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from earmark.language import grammar
-from earmark.language.acts import Act
 from earmark.language.analysis import Analyser
+from earmark.memory.answering import manners
 from earmark.memory.answering.engine import Engine
 from earmark.memory.answering.languages import asks, phrases
 from earmark.memory.answering.question import Asked
@@ -16,15 +15,6 @@ from earmark.memory.right.empathy import Empathy
 from earmark.memory.store.speakers import UNKNOWN
 from earmark.memory.voices.introductions import introduced_name
 
-_FIXED: dict[Act, str] = {
-    # "Got it" to "set a timer" would be a promise that is not kept.
-    "order": "I can't do that. I can remember what you tell me, and answer questions about it.",
-    "greeting": "Hello! Tell me something to remember, or ask me about it.",
-    "thanks": "You're welcome.",
-    "farewell": "Goodbye.",
-    "how_are_you": "I'm fine, thanks for asking.",
-    "who_are_you": "I'm Earmark. I remember what you tell me, and answer questions about it.",
-}
 _MAX_CHARACTERS = 600
 
 
@@ -33,6 +23,8 @@ class Reply:
     text: str
     abstained: bool = False
     """It was asked something, and memory did not hold the answer."""
+    open: bool = False
+    """It is only a courtesy, which a chat model may better."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +52,8 @@ class Responder:
             return Reply(f"{done} {finding.answer}".strip(), abstained=finding.declines)
         if done:
             return Reply(done)
-        asked = recalled.asked or [each for each in [recalled.topic] if each and is_question]
+        asked = [each for each in recalled.asked if is_question or not each.for_advice]
+        asked = asked or [each for each in [recalled.topic] if each and is_question]
         if not asked:
             return unknown if is_question else self._chat(recalled)
         answers = [self._answer(question, recalled) for question in asked]
@@ -76,7 +69,7 @@ class Responder:
 
     def _answer(self, question: Asked, recalled: Recalled) -> str:
         query = recalled.query
-        if question.wants in ("last_said", "first_said"):
+        if question.wants in ("last_said", "first_said") or question.is_of_nobody_known:
             return ""
         if question.wants == "own_name" and (name := self._own_name(recalled)):
             return f"Your name is {name}."
@@ -84,23 +77,19 @@ class Responder:
         felt = self.empathy.answer(query, recalled.meaning) if is_last else None
         if felt and question.wants != "yesno":
             return felt
-        forms = filter(None, (recalled.bridged, question))
+        forms = filter(None, (question, recalled.bridged))
         answers = (self.engine.answer(form, query, recalled.hits) for form in forms)
         return next(filter(None, answers), felt or "")
 
     def _chat(self, recalled: Recalled) -> Reply:
         query, analysis = recalled.query, recalled.analysis
         assert analysis is not None
-        acts = [sentence.act for sentence in analysis.ending]
-        if analysis.questions:
-            return Reply(phrases("en").unknown, abstained=True)
-        stated = (each for each in analysis.ending if each.act == "statement")
-        tells = any(grammar.content_stems(each.words)[1:] for each in stated)
-        fixed = [act for act in acts if act == "order" or (act in _FIXED and not tells)]
-        if fixed:
-            return Reply(_FIXED[fixed[-1]])
-        said = [self.empathy.acknowledge(query), read_back(analysis)]
-        return Reply(" ".join(filter(None, said)) or phrases("en").noted)
+        idle = [question for question in analysis.questions if not question.for_advice]
+        if idle and not any(sentence.act == "advice" for sentence in analysis.ending):
+            return Reply(phrases("en").unknown, abstained=True, open=True)
+        felt, low = self.empathy.acknowledge(query)
+        courtesy = manners.reply(analysis, query, felt, low, read_back(analysis))
+        return Reply(courtesy.text, abstained=bool(analysis.questions), open=not courtesy.settled)
 
     def _own_name(self, recalled: Recalled) -> str | None:
         """The speaker's name, or else the latest that they gave, as in "Hi, I'm Tariq"."""

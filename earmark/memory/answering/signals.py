@@ -7,6 +7,7 @@ from earmark.language.dates import find_dates
 from earmark.memory.answering import implied
 from earmark.memory.answering.passages import Passage, fits_date, on_day
 from earmark.memory.answering.question import Asked
+from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.roles import role_of
 from earmark.memory.left.graph.spelling import sound
 from earmark.models.words import Piece, split_words, stem, stems
@@ -37,6 +38,9 @@ def missing_words(question: Asked, passage: Passage) -> list[str]:
     said = passage.stems
     missing = {a for a in set(question.stems) - said if not any(akin(a, s) for s in said)}
     missing -= implied.by_attribute(passage.hit.attribute)
+    partnered = any(roles.includes("partner", role_of(w.text) or "") for w in passage.words)
+    if partnered and question.wants == "person":
+        missing -= stems("married")
     words = [word.text.lower() for word in question.words if stem(word.text) in missing]
     return [*passage.unsaid, *dict.fromkeys(words)]
 

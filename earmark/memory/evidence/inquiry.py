@@ -60,7 +60,9 @@ class Inquiry:
             return None
         with self.db.read() as conn:
             plan = self._followed_up(conn, planned.plan, query)
-            if not _needs_fields(plan, query):
+            # "How many of them did I say?" is not about all that was ever said.
+            pointing = not plan.acoustic and "them" in plain_words(query.text)
+            if not _needs_fields(plan, query) or (pointing and plan.want == "words"):
                 return None
             mentions = Mentions(
                 conn, query, _within(conn, plan, query), hits, self.embedder, self.syntax

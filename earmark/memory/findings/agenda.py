@@ -11,7 +11,7 @@ from earmark.language import grammar, lexicon
 from earmark.language.dates import Period, find_dates
 from earmark.language.dates.periods import WEEKDAY_NAMES
 from earmark.memory.answering.passages import Passage, passages
-from earmark.memory.answering.question import Asked
+from earmark.memory.answering.question import OF_ANY_PLAN, Asked
 from earmark.memory.answering.rewording import reword
 from earmark.memory.findings.finding import Finding
 from earmark.memory.left.facts.claims import Claim, times
@@ -20,12 +20,10 @@ from earmark.memory.store import facts
 from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.tables.facts import facts as table
 from earmark.models.syntax import Syntax
-from earmark.models.words import stems
 
 _SAID = 6
 _COMING_UP = timedelta(days=60)
 _WEEKLY = re.compile(rf"(?i)\b(?:every (?=\w+day\b)|(?=\w+days\b))({'|'.join(WEEKDAY_NAMES)})")
-_OF_ANY_PLAN = stems("appointment plan event engagement booking upcoming look anybody")
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class _Entry:
 def is_asked(question: Asked, today: date) -> bool:
     ahead = question.period is None or question.period.last >= today
     general = question.wants in ("thing", "yesno", "topic") and question.period is not None
-    wanted = question.wants == "agenda" or (general and set(question.stems) <= _OF_ANY_PLAN)
+    wanted = question.wants == "agenda" or (general and set(question.stems) <= OF_ANY_PLAN)
     only_one = question.period is None and any(w.text.lower() == "next" for w in question.words)
     return wanted and ahead and not (question.past or only_one)
 

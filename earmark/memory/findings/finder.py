@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from earmark.language import grammar
 from earmark.language.analysis import Analysis
+from earmark.language.dates import Period
 from earmark.language.errands import errands, list_named
 from earmark.language.writing import day_from_today
 from earmark.memory import summaries
@@ -43,7 +44,7 @@ class Finder:
             case "recap":
                 return self._recap(question, query)
             case "list":
-                return self._list(question, query)
+                return self.listed(list_named(question.words), question.period, query)
         if agenda.is_asked(question, query.at.date()):
             with self.record.db.read() as conn:
                 return agenda.answer(conn, question, query, hits, self.syntax)
@@ -63,8 +64,7 @@ class Finder:
         line = f"{MARK}] The server does this itself, so confirm it: {said}"
         return Finding(said, self._hits([*found.done, *found.already], query), lines=[line])
 
-    def _list(self, question: Asked, query: Query) -> Finding:
-        name, period = list_named(question.words), question.period
+    def listed(self, name: str, period: Period | None, query: Query) -> Finding:
         items = [item for item in self.lists.before(query) if name in ("", item.list_name)]
         if period and period.first > query.at.date():
             items = [item for item in items if item.due and item.due in period]

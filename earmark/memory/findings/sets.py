@@ -64,15 +64,23 @@ def answer(
     if narrowed or question.wants in ("time", "reason", "job", "list"):
         return None
     word = next((each for each in question.words if _names_a_set(each, lower)), None)
+    if word is None and lower[:1] == ["what"] and "taking" in lower:
+        word = Piece("medicines", 0, 0)
     if word is None or (question.wants == "yesno" and not {"any", "anything"} & {*lower}):
         return None
     kinds = memberships.asked_for([stem(word.text)])
-    kind = next((kind for kind in _SORTS if kind in kinds), None)
+    kind = next((kind for kind in _SORTS if stem(word.text) in memberships.NAMED_BY[kind]), None)
     role = roles.role_of(word.text)
     idle = _IDLE | {stem(word.text)} | (_SORTS[kind].verbs if kind else set())
     elsewhere = question.wants == "place" and kind != "trip"
     measured = question.wants == "amount" and "many" not in lower
-    if not set(question.stems) <= idle or elsewhere or measured or not (kind or role):
+    if (
+        not {stem(each.partition("-")[0]) if "-" in each else each for each in question.stems}
+        <= idle
+        or elsewhere
+        or measured
+        or not (kind or role)
+    ):
         return None
     named = [r.person for r in question.references if question.words[r.last] is not word]
     with graph.db.read() as conn, graph.cache.reading(conn, query.profile.user) as known:

@@ -57,6 +57,14 @@ class ForgetDialogue:
             self._own.add(said.asking_turn)
         return text
 
+    async def propose(self, said: Query, reply_id: str, topic: str) -> str:
+        """At a reply model's suggestion. It takes the user's yes like any other offer."""
+        self._own.add(said.asking_turn)
+        return str(await self._make_offer(Wish(topic=topic, sure=True), said, reply_id))
+
+    def drop_offer(self) -> None:
+        self._offer = None
+
     async def _reply(self, said: Query, reply_id: str, has_tools: bool) -> str | None:
         offer, self._offer = self._offer, None
         wish = read_wish(said.text)

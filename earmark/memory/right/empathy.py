@@ -39,16 +39,17 @@ class Empathy:
             return self._lately(query, asked.speaker, name)
         return " ".join(_told(each.node, asked, name) for each in meaning.answers) or None
 
-    def acknowledge(self, query: Query) -> str | None:
-        """To a statement, unless its mood calls for nothing in particular."""
+    def acknowledge(self, query: Query) -> tuple[str | None, bool]:
+        """Words for a statement's mood, if it calls for any, and whether it is a bad one."""
         if not query.profile.emotion:
-            return None
+            return None, False
         shown = self.attributor.emotions(query.text[-_MAX_CHARACTERS:])
         if query.heard and belies(query.text, query.heard):
             shown.append(SUBDUED)
         # Of good news and bad, the bad must not be passed over.
         emotion = min(shown, key=lambda each: VALENCE[each] > 0, default=None)
-        return KINDS[emotion].acknowledgement if emotion else None
+        words = KINDS[emotion].acknowledgement if emotion else None
+        return words, bool(emotion and words and VALENCE[emotion] < 0)
 
     def _lately(self, query: Query, speaker: str, name: str | None) -> str | None:
         recent = core.turns.c.at.between(query.at - _LATELY, query.at)

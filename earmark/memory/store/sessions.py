@@ -9,6 +9,9 @@ from earmark.memory.store.tables.core import sessions
 from earmark.memory.store.users import Profile
 from earmark.memory.types import Page, Session
 
+WRITTEN = "written"
+"""Holds the turns of facts that an application wrote. It is no conversation."""
+
 _SAID_AT = bindparam("said_at", type_=sessions.c.started_at.type)
 _EARLIER = case((sessions.c.started_at > _SAID_AT, _SAID_AT), else_=sessions.c.started_at)
 _TOUCH = (

@@ -132,7 +132,8 @@ def _reports_done(analysis: Analysis, item: Item) -> bool:
     for clause in analysis.clauses:
         verb, said = clause.verb, {word.stem for word in clause.words}
         mine = all(word.lower in lexicon.SELF for word in verb.having("nsubj"))
-        over = verb.tag in ("VBD", "VBN") and not verb.child("neg", "xcomp", "auxpass")
+        perfect = any(word.stem == "have" for word in verb.having("aux"))
+        over = (perfect or verb.tag in ("VBD", "VBN")) and not verb.child("neg", "xcomp", "auxpass")
         does_it = verb.stem in item.gist or (verb.stem in _GETTING and not item.is_reminder)
         if mine and over and does_it and item.gist <= said:
             return True

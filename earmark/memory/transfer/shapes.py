@@ -41,6 +41,7 @@ SHAPES: dict[str, Any] = {
     "feed.type": ChangeType,
     "feed.alert": AlertKind,
     "reply_prompts.profile_lines": _Place,
+    "reply_prompts.exchange_lines": _Place,
     "speakers.id": Name,
     "speakers.name": Name,
     "sessions.id": Name,

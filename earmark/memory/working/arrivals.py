@@ -12,7 +12,8 @@ from sqlalchemy import ColumnElement, Connection, Row, select
 
 from earmark.memory.store import changes, speakers
 from earmark.memory.store.tables.core import turns
-from earmark.memory.working.document import Block, Document, Origin
+from earmark.memory.types import Role
+from earmark.memory.working.document import Block, Document
 from earmark.memory.working.policy import Policy
 from earmark.memory.working.revisions import Revisions
 
@@ -105,12 +106,13 @@ def _blocks(conn: Connection, user: str, which: ColumnElement[bool]) -> list[Blo
     return [_block(row, names) for row in conn.execute(query)]
 
 
+def live_block(text: str, speaker: str, names: speakers.Names, role: Role = "user") -> Block:
+    name = None if speaker in (speakers.DEFAULT, speakers.ASSISTANT) else names[speaker]
+    return Block("", role, "guest" if name == speaker else role, text, name=name)
+
+
 def _block(turn: Row[*tuple[Any, ...]], names: speakers.Names) -> Block:
-    usual = turn.speaker in (speakers.DEFAULT, speakers.ASSISTANT)
-    name = None if usual else names[turn.speaker]
-    origin: Origin = turn.role
-    if not turn.live:
-        origin = "import"
-    elif name == turn.speaker:
-        origin = "guest"
-    return Block("", turn.role, origin, turn.text, name=name, turn=turn.key, item=turn.id)
+    block = live_block(turn.text, turn.speaker, names, turn.role)
+    return replace(
+        block, origin=block.origin if turn.live else "import", turn=turn.key, item=turn.id
+    )

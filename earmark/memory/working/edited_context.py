@@ -57,6 +57,9 @@ class WorkingContext(Protocol):
     async def remove(self, user: str, session: str, item: str) -> None:
         """Take out an item at the client's word. Long-term memory keeps it."""
 
+    async def move(self, user: str, session: str, item: str, after: str | None) -> None:
+        """Put an item behind another at the client's word, or with None before all."""
+
     def tend(self, user: str, session: str) -> None:
         """Between turns: make room in the background, if it is running short."""
 
@@ -127,6 +130,21 @@ class EditedContext:
             if kept == document.blocks:
                 return None
             return replace(document, blocks=kept).revised("client", "an item was deleted")
+
+        await runtime.LIVE.run(user, self.change, user, session, change)
+
+    async def move(self, user: str, session: str, item: str, after: str | None) -> None:
+        def change(document: Document) -> Document | None:
+            moved = [block for block in document.blocks if block.item == item]
+            rest = [block for block in document.blocks if block.item != item]
+            # One that has left the document was older than all that is still there.
+            at = max(
+                (n + 1 for n, block in enumerate(rest) if after and block.item == after), default=0
+            )
+            blocks = (*rest[:at], *moved, *rest[at:])
+            if blocks == document.blocks:
+                return None
+            return replace(document, blocks=blocks).revised("client", "an item was inserted")
 
         await runtime.LIVE.run(user, self.change, user, session, change)
 

@@ -1,6 +1,7 @@
 """Lets the language model edit its own context, through tool calls."""
 
 import logging
+import secrets
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Protocol, get_args
@@ -44,9 +45,9 @@ class ModelEditor:
             {"role": "system", "content": self._instructions},
             {"role": "user", "content": f"<document>\n{inert(document.text)}</document>\n{task}"},
         ]
-        draft = document
+        draft, scope = document, secrets.token_hex(8)
         for _ in range(_ROUNDS):
-            calls = await self._calls(messages, document.budget)
+            calls = await self._calls(messages, document.budget, scope)
             if not calls:
                 break
             messages.append({"role": "assistant", "tool_calls": [call.wire() for call in calls]})
@@ -67,12 +68,14 @@ class ModelEditor:
             raise Unavailable("The language model's edit left its context too full")
         return _with_quotes_pinned(draft, document)
 
-    async def _calls(self, messages: list[Message], budget: int) -> list[ToolCall]:
+    async def _calls(self, messages: list[Message], budget: int, scope: str) -> list[ToolCall]:
         tools = [
             Tool(name, shape.__doc__, shape.model_json_schema())
             for name, shape in _OPERATIONS.items()
         ]
-        request = ChatRequest(messages, max_tokens=budget // 2, tools=tools)
+        request = ChatRequest(
+            messages, max_tokens=budget // 2, tools=tools, temperature=0, conversation=scope
+        )
         async with aclosing(self._model.stream(request)) as pieces:
             return [piece async for piece in pieces if isinstance(piece, ToolCall)][:_CALLS_A_ROUND]
 

@@ -1,6 +1,6 @@
 """What a reply's writer is given, and how that is laid out as chat messages.
 
-The order suits a server's prefix cache: instructions, the document, and last what changes with
+The order suits a server's prefix cache: instructions, profile, document, and last what changes with
 every turn. Only the operator's words get the system role, and only a turn that the user said in
 this conversation stands bare in a user message. All else is inside an element that names it.
 """
@@ -8,14 +8,18 @@ this conversation stands bare in a user message. All else is inside an element t
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any
 
+from earmark.memory.types import Role
 from earmark.memory.working.document import Block, Document
 from earmark.models.chat import Message, Tool, ToolCall
 
 BUILT_IN = "built-in"
 """The writer of a reply that no language model wrote."""
+
+PROFILE_ENDS = "</profile>"
 
 # Chat templates that do not mark roles with angle brackets use the likes of [INST].
 _ROLE_MARK = re.compile(r"\[(/?[A-Z_]{4,})\]")
@@ -31,6 +35,40 @@ class Recollection:
     ids: Sequence[str] = ()
     line_turns: Sequence[Sequence[str]] = ()
     """For each line, the ids of the turns that it came from."""
+
+    @classmethod
+    def of_exchange(cls, said: Sequence[tuple[Role, str]]) -> "Recollection":
+        lines = [f"{role}: {' '.join(text.split())}" for role, text in said]
+        return cls("\n".join(lines), line_turns=[[] for _ in lines])
+
+    @property
+    def lines(self) -> list[str]:
+        return self.text.split("\n") if self.text else []
+
+    def then(self, other: "Recollection") -> "Recollection":
+        sources = [*self._sources, *other._sources]
+        return Recollection("\n".join(self.lines + other.lines), [*self.ids, *other.ids], sources)
+
+    def plus(self, line: str, turn_ids: Sequence[str], *ids: str) -> "Recollection":
+        return self.then(Recollection(" ".join(line.split()), ids, [turn_ids]))
+
+    def resting_on(self, turn_ids: Sequence[str]) -> "Recollection":
+        """With more turns whose erasure must reach the reply."""
+        first, *rest = self._sources
+        return replace(self, line_turns=[[*first, *turn_ids], *rest])
+
+    @property
+    def _sources(self) -> list[Sequence[str]]:
+        return [*self.line_turns[: len(self.lines)]] or [[] for _ in self.lines]
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """A call of one of memory's own tools, with its result."""
+
+    round: int
+    call: ToolCall
+    result: str
 
 
 @dataclass(frozen=True)
@@ -52,6 +90,10 @@ class Prompt:
     asking_turn: str | None = None
     audio_s: float | None = None
     """Set when the document's last turn goes as audio in place of its words."""
+    profile: Recollection = field(default_factory=Recollection)
+    exchange: Recollection = field(default_factory=Recollection)
+    """What led up to `asked`: a line for each turn, which begins with its role."""
+    lookups: Sequence[Lookup] = ()
 
 
 def inert(text: str) -> str:
@@ -65,6 +107,11 @@ def compose(prompt: Prompt, wav_base64: str = "") -> list[Message]:
     if preamble := prompt.preamble:
         system = f"{preamble.instructions}\n\n{preamble.rules}"
         messages.append({"role": "system", "content": system})
+    if prompt.profile.text:
+        messages.append(_user(element("profile", prompt.profile.text)))
+    for line in prompt.exchange.lines:
+        role = "assistant" if line.startswith("assistant: ") else "user"
+        _append(messages, {"role": role, "content": inert(line.removeprefix(f"{role}: "))})
     blocks = prompt.document.blocks if prompt.document else ()
     spoken = prompt.audio_s is not None
     for message in _said(blocks[:-1] if spoken else blocks):
@@ -73,7 +120,7 @@ def compose(prompt: Prompt, wav_base64: str = "") -> list[Message]:
         _append(messages, _user(inert(prompt.asked)))
     elif not spoken and (not blocks or messages[-1]["role"] == "assistant"):
         _append(messages, _user(_SILENCE if blocks else _OPENING))
-    memory = prompt.memory.text and f"<memory>\n{inert(prompt.memory.text)}\n</memory>"
+    memory = prompt.memory.text and element("memory", prompt.memory.text)
     if spoken:
         _append_audio(messages, blocks[-1], wav_base64, memory)
     # A function's result goes on answering the same turn, and many templates allow no user there.
@@ -82,6 +129,26 @@ def compose(prompt: Prompt, wav_base64: str = "") -> list[Message]:
         asking["content"] += f"\n\n{memory}"
     elif memory:
         _append(messages, _user(memory))
+    return messages + looked_up(prompt.lookups)
+
+
+def element(tag: str, text: str) -> str:
+    return f"<{tag}>\n{inert(text)}\n</{tag}>"
+
+
+def looked_up(lookups: Sequence[Lookup]) -> list[Message]:
+    messages: list[Message] = []
+    for round in (list(each) for _, each in groupby(lookups, lambda lookup: lookup.round)):
+        calls = [replace(each.call, arguments=inert(each.call.arguments)).wire() for each in round]
+        messages.append({"role": "assistant", "content": "", "tool_calls": calls})
+        messages += [
+            {
+                "role": "tool",
+                "tool_call_id": each.call.id,
+                "content": element("memory", each.result),
+            }
+            for each in round
+        ]
     return messages
 
 

@@ -1,8 +1,10 @@
 """The record of what each reply was given."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -12,12 +14,17 @@ from earmark.errors import NotFound
 from earmark.memory.findings.finding import MARK
 from earmark.memory.recall import Recalled
 from earmark.memory.store.paging import paged
-from earmark.memory.store.tables.working import prompt_sources, reply_preambles, reply_prompts
+from earmark.memory.store.tables.working import (
+    prompt_sources,
+    reply_lookups,
+    reply_preambles,
+    reply_prompts,
+)
 from earmark.memory.types import Page
 from earmark.memory.working.document import Document
-from earmark.memory.working.messages import Preamble, Prompt, Recollection, compose
+from earmark.memory.working.messages import Lookup, Preamble, Prompt, Recollection, compose
 from earmark.memory.working.revisions import Revisions
-from earmark.models.chat import Message, Tool
+from earmark.models.chat import Message, Tool, ToolCall
 
 # As much of a memory as its line is sure to hold, since long ones are shortened.
 _RECOGNISED_BY = 24
@@ -33,6 +40,8 @@ class ReplyRecord(BaseModel):
     writer: str = Field(description="The language model's name, or `built-in`.")
     instructions: str | None
     revision: int | None = Field(description="Null if the writer was not given the document.")
+    profile: str
+    lookups: list[Lookup] = Field(description="The memory tools that the model called.")
     memory: str = Field(description="The block of recalled memory.")
     memory_ids: list[str]
     audio_s: float | None = Field(description="The audio that was sent. It is not kept.")
@@ -66,7 +75,7 @@ def add(
     revision: int | None,
     at: datetime,
 ) -> None:
-    memory = prompt.memory
+    memory = prompt.profile.then(prompt.exchange).then(prompt.memory)
     row = {
         "user": user,
         "id": reply,
@@ -80,11 +89,23 @@ def add(
         "audio_s": prompt.audio_s,
         "memory": memory.text,
         "memory_ids": memory.ids,
-        "line_turns": memory.line_turns or [[] for _ in memory.text.split("\n")],
+        "line_turns": memory.line_turns or [[]],
+        "profile_lines": len(prompt.profile.lines),
+        "exchange_lines": len(prompt.exchange.lines),
     }
     # When the model fails, the prompt that counts is that of the writer who steps in.
     tx.execute(reply_prompts.delete().filter_by(user=user, id=reply))
-    link(tx, {tx.execute(_ADD, row).scalar_one(): row})
+    key = tx.execute(_ADD, row).scalar_one()
+    link(tx, {key: row})
+    for lookup in prompt.lookups:
+        call = {
+            "call": lookup.call.id,
+            "name": lookup.call.name,
+            "arguments": lookup.call.arguments,
+        }
+        made = {"round": lookup.round, "result": lookup.result, **call}
+        storable = {k: v.replace("\0", "") if isinstance(v, str) else v for k, v in made.items()}
+        tx.execute(insert(reply_lookups).values(user=user, prompt=key, **storable))
 
 
 def link(tx: Connection, prompts: Mapping[int, Mapping[str, Any]]) -> None:
@@ -139,21 +160,35 @@ def _records(conn: Connection, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Re
         row.key: _preamble(row) for row in conn.execute(select(reply_preambles).where(wanted))
     }
     histories = {row.session: Revisions(conn, row.user, row.session) for row in rows}
+    lookups = defaultdict(list)
+    made = select(reply_lookups).where(reply_lookups.c.prompt.in_([row.key for row in rows]))
+    for each in conn.execute(made.order_by(reply_lookups.c.key)):
+        call = ToolCall(each.call, each.name, each.arguments)
+        lookups[each.prompt].append(Lookup(each.round, call, each.result))
     return [
         _record(
             row,
             preambles.get(row.preamble),
             histories[row.session].get(row.revision) if row.revision else None,
+            lookups[row.key],
         )
         for row in rows
     ]
 
 
 def _record(
-    row: Row[*tuple[Any, ...]], preamble: Preamble | None, document: Document | None
+    row: Row[*tuple[Any, ...]],
+    preamble: Preamble | None,
+    document: Document | None,
+    lookups: list[Lookup],
 ) -> ReplyRecord:
-    memory = Recollection(row.memory)
+    lines = iter(row.memory.split("\n"))
+    profile, exchange, memory = (
+        Recollection("\n".join(islice(lines, count)))
+        for count in (row.profile_lines or 0, row.exchange_lines or 0, None)
+    )
     prompt = Prompt(row.writer, memory, preamble, document, row.asked, audio_s=row.audio_s)
+    prompt = replace(prompt, profile=profile, exchange=exchange, lookups=lookups)
     return ReplyRecord(
         id=row.id,
         session=row.session,
@@ -161,7 +196,9 @@ def _record(
         writer=row.writer,
         instructions=preamble.instructions if preamble else None,
         revision=row.revision,
-        memory=row.memory,
+        profile=profile.text,
+        memory=memory.text,
+        lookups=lookups,
         memory_ids=row.memory_ids,
         audio_s=row.audio_s,
         tools=list(preamble.tools) if preamble else [],

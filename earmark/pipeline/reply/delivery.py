@@ -3,34 +3,30 @@
 import asyncio
 import logging
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from earmark.errors import EarmarkError, Unavailable
+from earmark.memory.context import count_tokens
 from earmark.memory.conversations import Conversations, Said, new_id
 from earmark.memory.types import MAX_TEXT, NewTurn
 from earmark.memory.working.document import call_block
 from earmark.memory.working.edited_context import Given, WorkingContext
-from earmark.models.chat import Speech, ToolCall
+from earmark.memory.working.messages import compose
+from earmark.models.chat import CutShort, Speech, ToolCall, in_full
 from earmark.models.voice import Voice
 from earmark.pipeline import events
 from earmark.pipeline.reply.output import ReplyOutput
-from earmark.pipeline.reply.writers import ReplyRequest, Writer
+from earmark.pipeline.reply.request import ReplyRequest, Writer
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class ReplyMaker:
-    """What replies are made with. Shared by all conversations."""
-
     writer: Writer
     fallback: Writer | None
     """Answers when the writer fails before its first word."""
     voice: Voice | None
-
-    @property
-    def can_speak(self) -> bool:
-        return self.voice is not None or self.writer.speaks
 
 
 class Delivery:
@@ -77,22 +73,30 @@ class Delivery:
             self._outcome = reason
         await self.finished()
 
-    def heard(self, played_ms: int) -> str:
-        """The words whose audio had mostly been played by then."""
-        return self._output.heard(played_ms)
+    @property
+    def output(self) -> ReplyOutput:
+        return self._output
 
     async def _speak(self) -> None:
         try:
             await self._follow(self._maker.writer)
         except Unavailable as error:
-            if self._output.text or self._maker.fallback is None:
+            await self._output.finish()
+            if isinstance(error, CutShort) and self._output.text.strip():
+                self._outcome = error.reason
+                return
+            if self._output.text.strip() or self._maker.fallback is None:
                 raise
             log.warning("%s. The built-in responder answers instead.", error)
-            await self._emit(events.Degraded(f"{error}. The built-in responder answers instead."))
+            await self._emit(
+                events.Degraded(f"{in_full(error)}. The built-in responder answers instead.")
+            )
             self._output = ReplyOutput(
                 self._request.options, self._request.language, self._maker.voice, self._emit
             )
             self._calls.clear()
+            # What was prepared in the silence was for the writer that has failed.
+            self._request = replace(self._request, prepared=None)
             await self._follow(self._maker.fallback)
 
     async def _follow(self, writer: Writer) -> None:
@@ -109,7 +113,7 @@ class Delivery:
                     case Given():
                         self._given = piece
                         # While the model thinks, before a careful transcript changes the document.
-                        if piece.draft:
+                        if piece.draft and not self._recording:
                             self._recording = piece, asyncio.create_task(self._record(piece))
         await self._output.finish()
 
@@ -124,8 +128,14 @@ class Delivery:
         except Exception as failure:
             log.exception("A reply failed")
             self._outcome, calls = "failed", {}
-            error = str(failure) if isinstance(failure, EarmarkError) else "See the server's log"
-        await self._emit(events.ReplyEnded(text, self._outcome, error, calls))
+            error = (
+                in_full(failure) if isinstance(failure, EarmarkError) else "See the server's log"
+            )
+        if self._request.head_start:
+            self._request.head_start.drop()
+        messages = compose(self._given.prompt) if self._given else []
+        read = sum(count_tokens(str(message["content"])) for message in messages)
+        await self._emit(events.ReplyEnded(text, self._outcome, error, calls, read))
 
     async def _store(self, text: str, calls: dict[str, ToolCall]) -> None:
         request, given, context = self._request, self._given, self._context

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from earmark.memory.working.edited_context import Given
 from earmark.memory.working.messages import BUILT_IN, Prompt, Recollection
-from earmark.pipeline.reply.writers import ReplyPart, ReplyRequest
+from earmark.pipeline.reply.request import ReplyPart, ReplyRequest
 
 _SAY_AGAIN = {
     "en": "Sorry, I didn't catch that. Could you say it again?",

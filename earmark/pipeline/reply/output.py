@@ -40,6 +40,8 @@ class ReplyOutput:
         return "".join(words for words, _ in self._said)
 
     async def say(self, text: str) -> None:
+        if not text:
+            return
         if self._resampler or not self._voice:
             await self._send(text, b"")
         elif self.awaits_speech:

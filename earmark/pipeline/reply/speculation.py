@@ -1,14 +1,12 @@
-"""Prepares the built-in reply, and its first audio, in the silence before a turn ends."""
+"""Prepares a reply, and the built-in one's first audio, in the silence before a turn ends."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from earmark.memory.recall import Recalled
 from earmark.models.audio import Audio
 from earmark.models.voice import Voice
-from earmark.pipeline.options import ReplyOptions
-from earmark.pipeline.reply.clauses import Clauses, speakable
-from earmark.pipeline.scheduler import Scheduler
+from earmark.pipeline.reply.head_start import HeadStart
 from earmark.pipeline.utterance import Understood
 
 
@@ -18,56 +16,51 @@ class SpeculativeReply:
     def __init__(
         self,
         speculation: asyncio.Task[Understood | None],
-        respond: Callable[[Recalled], str],
-        voice: Voice | None,
-        options: ReplyOptions,
-        scheduler: Scheduler,
+        prepare: Callable[[Recalled, "SpeculativeReply"], Awaitable[str]],
     ) -> None:
-        self.voice = _Primed(voice) if voice else None
-        """Speaks like the voice it was given, but has the first clause ready."""
+        """`prepare` gives the built-in reply, or nothing if the turn is a model's to answer."""
+        self.voice: PrimedVoice | None = None
+        self.head_start = HeadStart()
         self._speculation = speculation
-        self._task = asyncio.create_task(self._run(respond, options, scheduler))
+        self._task = asyncio.create_task(self._run(prepare))
 
     def text_for(self, recalled: Recalled) -> asyncio.Task[str] | None:
         """The reply, if it was prepared from this very recall."""
-        done = self._speculation.done() and not self._speculation.cancelled()
-        understood = self._speculation.result() if done else None
+        understood = self._understood()
         return self._task if understood and understood.recalled.hits is recalled.hits else None
 
-    def drop(self) -> None:
+    def stop(self) -> None:
+        """Prepare no more. A model's reply that has begun goes on."""
         self._task.cancel()
 
-    async def _run(
-        self, respond: Callable[[Recalled], str], options: ReplyOptions, scheduler: Scheduler
-    ) -> str:
-        # Whether the speculation fails is the listener's to report.
+    def drop(self) -> None:
+        self.stop()
+        self.head_start.drop()
+
+    def _understood(self) -> Understood | None:
+        """Whether the speculation fails is the listener's to report."""
+        task = self._speculation
+        return task.result() if task.done() and not (task.cancelled() or task.exception()) else None
+
+    async def _run(self, prepare: Callable[[Recalled, "SpeculativeReply"], Awaitable[str]]) -> str:
         await asyncio.wait([self._speculation])
-        failed = self._speculation.cancelled() or self._speculation.exception()
-        if (
-            failed
-            or (understood := self._speculation.result()) is None
-            or understood.recalled.failure
-        ):
+        understood = self._understood()
+        if understood is None or understood.recalled.failure:
             return ""
-        with scheduler.urgent():
-            text = await asyncio.to_thread(respond, understood.recalled)
-            clauses = Clauses()
-            for clause in [*clauses.push(text), *clauses.flush()][:1]:
-                if self.voice and options.spoken:
-                    words = speakable(clause, understood.recalled.query.profile.language)
-                    await asyncio.to_thread(self.voice.prime, words, options.speed)
-        return text
+        return await prepare(understood.recalled, self)
 
 
-class _Primed:
+class PrimedVoice:
+    """Speaks like the voice that it was given, but has a clause ready."""
+
     def __init__(self, voice: Voice) -> None:
         self.rate = voice.rate
-        self._voice = voice
+        self.plain = voice
         self._ready: dict[tuple[str, float], Audio] = {}
 
     def prime(self, text: str, speed: float) -> None:
-        self._ready[text, speed] = self._voice.speak(text, speed)
+        self._ready[text, speed] = self.plain.speak(text, speed)
 
     def speak(self, text: str, speed: float = 1.0) -> Audio:
         ready = self._ready.pop((text, speed), None)
-        return self._voice.speak(text, speed) if ready is None else ready
+        return self.plain.speak(text, speed) if ready is None else ready

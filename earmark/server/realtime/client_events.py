@@ -94,6 +94,16 @@ class ItemCreate(BaseModel):
         | Annotated[FunctionOutput, Tag("function_call_output")],
         Discriminator(_item_type),
     ]
+    previous_item_id: Name | None = None
+
+
+class ItemReference(BaseModel):
+    type: Literal["item_reference"]
+    id: Name
+
+
+class OutputClear(BaseModel):
+    pass
 
 
 class ItemDelete(BaseModel):
@@ -109,11 +119,17 @@ class ItemTruncate(BaseModel):
     audio_end_ms: int = Field(ge=0, lt=2**31)
 
 
+_Input = Annotated[
+    Annotated[Message, Tag("message")] | Annotated[ItemReference, Tag("item_reference")],
+    Discriminator(_item_type),
+]
+
+
 class ResponseParameters(BaseModel, extra="allow"):
     """The extra fields override those of the session, for this response."""
 
     conversation: str | None = None
-    input: list[Message] | None = None
+    input: list[_Input] | None = None
     metadata: dict[str, str] | None = None
 
 
@@ -130,6 +146,7 @@ _EVENTS: dict[str, type[BaseModel]] = {
     "input_audio_buffer.append": Append,
     "input_audio_buffer.commit": Commit,
     "input_audio_buffer.clear": Clear,
+    "output_audio_buffer.clear": OutputClear,
     "conversation.item.create": ItemCreate,
     "conversation.item.delete": ItemDelete,
     "conversation.item.retrieve": ItemRetrieve,

@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from pydantic import BaseModel
@@ -13,7 +14,7 @@ from starlette.websockets import WebSocket
 from earmark.errors import Conflict, EarmarkError, InvalidInput, NotFound
 from earmark.memory.conversations import new_id
 from earmark.memory.requests import checked
-from earmark.memory.types import NewTurn
+from earmark.memory.types import NewTurn, Role
 from earmark.memory.working.document import call_block, result_block
 from earmark.models.chat import ToolCall
 from earmark.pipeline import events
@@ -26,7 +27,7 @@ from earmark.server.realtime import saved_history
 from earmark.server.realtime.echo import ExchangeEcho
 from earmark.server.realtime.outbox import Outbox
 from earmark.server.realtime.replay import Replay
-from earmark.server.realtime.server_events import Translator, Wire, message, text_content
+from earmark.server.realtime.server_events import ROOT, Translator, Wire, message, text_content
 from earmark.server.realtime.session import Session
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,7 @@ class Connection:
     def __init__(self, socket: WebSocket, user: str, pipeline: Pipeline, session: Session) -> None:
         self._socket = socket
         self._session = session
-        self._can_speak = pipeline.reply_maker.can_speak
+        self._can_speak = pipeline.writers.can_speak
         self._system_items: dict[str, str] = {}
         self._outbox = Outbox(socket)
         self._conversation = pipeline.converse(user, session.options(), self._emit)
@@ -58,6 +59,7 @@ class Connection:
     async def run(self) -> None:
         try:
             await self._announce("session.created")
+            self._conversation.get_ready()
             while not self._outbox.stalled:
                 frame = await self._next_frame()
                 if frame and frame["type"] == "websocket.disconnect":
@@ -116,10 +118,12 @@ class Connection:
             case client.SessionUpdate():
                 self._session = self._session.updated(event.session, self._can_speak)
                 await self._announce("session.updated")
-            case client.ItemCreate(item=client.Message() as item):
-                await self._create(item)
-            case client.ItemCreate(item=client.FunctionCall() | client.FunctionOutput() as part):
-                await self._create_function_item(part)
+                conversation.get_ready()
+            case client.OutputClear():
+                cleared = {"response_id": await conversation.silence() or ""}
+                await send([{"type": "output_audio_buffer.cleared", **cleared}])
+            case client.ItemCreate():
+                await self._insert(event)
             case client.ItemDelete():
                 self._system_items.pop(event.item_id, None)
                 self._configure()
@@ -134,7 +138,7 @@ class Connection:
                 await send([{**done, **event.model_dump()}])
             case client.ResponseCreate():
                 parameters = event.response or client.ResponseParameters()
-                await self._respond(self._reply_options(parameters))
+                await self._respond(await self._with_input(parameters))
             case client.ResponseCancel():
                 await conversation.cancel(event.response_id)
 
@@ -148,8 +152,26 @@ class Connection:
         reply = self._reply_options(client.ResponseParameters())
         self._conversation.configure(replace(self._session.options(), reply=reply))
 
-    async def _create(self, item: client.Message) -> None:
-        item_id, text = item.id or new_id("item"), item.text()
+    async def _insert(self, event: client.ItemCreate) -> None:
+        item, after = event.item, event.previous_item_id
+        if after not in (None, ROOT) and not self._translator.knows(str(after)):
+            await self._emit(
+                events.Degraded("previous_item_id names no item, so this one goes last")
+            )
+        item_id, inserted = item.id or new_id("item"), self._translator.place(after)
+        try:
+            if isinstance(item, client.Message):
+                await self._create(item, item_id, latest=not inserted)
+            else:
+                await self._create_function_item(item, item_id)
+        finally:
+            self._translator.place(None)
+        if inserted:
+            behind = None if after == ROOT else self._replay.turn_id(str(after))
+            await self._conversation.move(self._replay.turn_id(item_id), behind)
+
+    async def _create(self, item: client.Message, item_id: str, latest: bool) -> None:
+        text = item.text()
         if item.pictures:
             await self._emit(events.Degraded("Earmark does not look at pictures"))
         if item.role == "system":
@@ -168,15 +190,15 @@ class Connection:
                 "role": item.role,
                 "session": self._conversation.id,
             }
-            await self._add_text(checked(NewTurn, turn))
+            await self._add_text(checked(NewTurn, turn), latest)
             return
         created = message(item_id, item.role, text_content(item.role, text))
         await self._outbox.send(self._translator.added(created))
 
-    async def _add_text(self, turn: NewTurn) -> None:
+    async def _add_text(self, turn: NewTurn, latest: bool) -> None:
         repeats = await self._replay.recognise(turn)
         self._echo.note_item(turn, repeats)
-        await self._conversation.add_text(turn, repeats)
+        await self._conversation.add_text(turn, repeats, latest=latest)
 
     async def _restore(self, history: list[NewTurn]) -> None:
         """A saved conversation to go on from. If it ends with the user, a reply answers that."""
@@ -188,7 +210,7 @@ class Connection:
     async def _respond(self, options: ReplyOptions) -> None:
         echoed = self._echo.take()
         self._conversation.require_no_reply()
-        if options.prompt is not None:
+        if not options.answers_a_turn:
             await self._conversation.respond(options)
         elif echoed:
             # The client waits for a response to end, so it gets an empty one.
@@ -198,9 +220,8 @@ class Connection:
             await self._conversation.respond(options, to=await self._replay.end(asked=True))
 
     async def _create_function_item(
-        self, item: client.FunctionCall | client.FunctionOutput
+        self, item: client.FunctionCall | client.FunctionOutput, item_id: str
     ) -> None:
-        item_id = item.id or new_id("item")
         if isinstance(item, client.FunctionCall):
             block = call_block(item_id, ToolCall(item.call_id, item.name, item.arguments))
         else:
@@ -211,15 +232,34 @@ class Connection:
 
     def _reply_options(self, parameters: client.ResponseParameters) -> ReplyOptions:
         reply = self._session.updated(parameters.model_extra or {}, self._can_speak).options().reply
-        given = parameters.input or []
-        system = [item.text() for item in given if item.role == "system"]
         return replace(
             reply,
-            instructions="\n\n".join([reply.instructions, *self._system_items.values(), *system]),
+            instructions="\n\n".join([reply.instructions, *self._system_items.values()]),
             remembered=parameters.conversation != "none",
-            prompt="\n".join(item.text() for item in given if item.role == "user") or None,
             metadata=parameters.metadata,
         )
+
+    async def _with_input(self, parameters: client.ResponseParameters) -> ReplyOptions:
+        """`input` takes the conversation's place, unless it only adds instructions."""
+        options, system, said = self._reply_options(parameters), [], list[tuple[Role, str]]()
+        for item in parameters.input or ():
+            if isinstance(item, client.ItemReference) and item.id in self._system_items:
+                continue
+            if isinstance(item, client.ItemReference):
+                turn = await self._conversation.turn(self._replay.turn_id(item.id))
+                if turn is None or not self._translator.knows(item.id):
+                    raise InvalidInput("response.input: an item_reference names no message here")
+                said.append((turn.role, turn.text))
+            elif item.role == "system":
+                system.append(item.text())
+            else:
+                said.append((item.role, item.text()))
+        options = replace(options, instructions="\n\n".join([options.instructions, *system]))
+        if parameters.input is None or (system and not said):
+            return options
+        asked = [text for _, text in takewhile(lambda each: each[0] == "user", reversed(said))]
+        prompt = "\n".join(reversed(asked)) or None
+        return replace(options, prompt=prompt, exchange=said[: len(said) - len(asked)])
 
 
 def _json_object(text: str) -> dict[str, Any]:

@@ -93,4 +93,4 @@ def explaining(not_found: ASGIApp) -> ASGIApp:
 
 def _session(request: HTTPConnection, pipeline: Pipeline, changes: dict[str, Any]) -> Session:
     default = Session(instructions=request.app.state.settings.instructions)
-    return default.updated(changes, can_speak=pipeline.reply_maker.can_speak)
+    return default.updated(changes, can_speak=pipeline.writers.can_speak)

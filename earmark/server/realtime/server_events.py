@@ -3,15 +3,17 @@
 import base64
 from collections import OrderedDict
 from collections.abc import Callable, Generator, Iterator
-from typing import Any
+from typing import Any, get_args
 
 from earmark.errors import NotFound
+from earmark.memory.context import count_tokens
 from earmark.memory.types import Turn
-from earmark.models.chat import ToolCall
+from earmark.models.chat import CutReason, ToolCall
 from earmark.pipeline import events
 
 Wire = dict[str, Any]
 
+ROOT = "root"
 _BUFFER = "input_audio_buffer"
 _TRANSCRIPTION = "conversation.item.input_audio_transcription"
 _ITEMS_KEPT = 1000
@@ -35,6 +37,7 @@ class Translator:
     def __init__(self, session: str) -> None:
         self._session = session
         self._spoken: OrderedDict[str, bool] = OrderedDict()
+        self._inserting_after: str | None = None
         self._response: _Response | None = None
 
     def translate(self, event: events.Event) -> Iterator[Wire]:
@@ -53,6 +56,12 @@ class Translator:
                 yield {"type": "earmark.partial", "item_id": item, "text": text}
             case events.Degraded(text):
                 yield {"type": "earmark.warning", "message": text}
+            case events.Alert(kind, item):
+                yield {"type": "earmark.alert", "kind": kind, "item_id": item}
+            case events.WentIdle(item, start_ms, end_ms):
+                span = {"audio_start_ms": start_ms, "audio_end_ms": end_ms}
+                yield {"type": f"{_BUFFER}.timeout_triggered", "item_id": item, **span}
+                yield from self._heard(item, "", 0)
             case events.TurnCommitted():
                 yield from self._committed(event)
             case events.NothingHeard(item):
@@ -63,8 +72,23 @@ class Translator:
             case _ if self._response:
                 yield from self._response.translate(event)
 
+    def place(self, after: str | None) -> bool:
+        """Whether the next item goes behind this one, or with "root" first, and not at the end."""
+        known = after == ROOT or after in self._spoken
+        inserts = known and bool(self._spoken) and after != next(reversed(self._spoken))
+        self._inserting_after = after if inserts else None
+        return inserts
+
+    def knows(self, item: str) -> bool:
+        return item in self._spoken
+
     def added(self, item: Wire) -> Iterator[Wire]:
         previous = self._append(item["id"], spoken=False)
+        if after := self._inserting_after:
+            order = [id for id in self._spoken if id != item["id"]]
+            for later in order[0 if after == ROOT else order.index(after) + 1 :]:
+                self._spoken.move_to_end(later)
+            previous, self._inserting_after = None if after == ROOT else after, None
         for stage in ("added", "done"):
             yield {"type": f"conversation.item.{stage}", "previous_item_id": previous, "item": item}
 
@@ -160,10 +184,12 @@ class _Response:
         details: Wire | None = None
         if end.outcome == "failed":
             details = {"type": "failed", "error": {"type": "server_error", "message": end.error}}
+        elif end.outcome in get_args(CutReason):
+            details = {"type": "incomplete", "reason": end.outcome}
         elif end.outcome != "completed":
             details = {"type": "cancelled", "reason": end.outcome}
         response = self._object(details["type"] if details else "completed", details, output)
-        yield {"type": "response.done", "response": response}
+        yield {"type": "response.done", "response": response | {"usage": _usage(end)}}
 
     def _close_message(self, end: events.ReplyEnded) -> Generator[Wire, None, Wire]:
         content = self._content(end.text)
@@ -222,3 +248,22 @@ class _Response:
             "max_output_tokens": options.max_tokens or "inf",
             "metadata": options.metadata,
         }
+
+
+def _usage(end: events.ReplyEnded) -> Wire:
+    """Estimates. Audio is heard and spoken locally, so it takes no tokens."""
+    read = end.tokens_read
+    written = count_tokens(" ".join([end.text, *(call.arguments for call in end.calls.values())]))
+    cached = {"text_tokens": 0, "audio_tokens": 0}
+    return {
+        "total_tokens": read + written,
+        "input_tokens": read,
+        "output_tokens": written,
+        "input_token_details": {
+            "text_tokens": read,
+            "audio_tokens": 0,
+            "cached_tokens": 0,
+            "cached_tokens_details": cached,
+        },
+        "output_token_details": {"text_tokens": written, "audio_tokens": 0},
+    }

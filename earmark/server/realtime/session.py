@@ -5,17 +5,18 @@ Fields that Earmark has no use for are accepted and dropped: stock clients send 
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from earmark.errors import InvalidInput
 from earmark.memory.requests import checked
-from earmark.memory.types import Name
+from earmark.memory.types import Name, Speed
 from earmark.models.chat import Tool
 from earmark.pipeline.audio_buffer import MAX_PRE_ROLL_MS
 from earmark.pipeline.formats import AudioFormat, Encoding
 from earmark.pipeline.options import Options, ReplyOptions
 from earmark.pipeline.turn_machine import TurnRules
 from earmark.server.limits import MAX_INSTRUCTIONS
+from earmark.server.realtime import beta
 
 _ENCODINGS: dict[str, Encoding] = {"audio/pcm": "pcm", "audio/pcmu": "pcmu", "audio/pcma": "pcma"}
 _TELEPHONE_RATE = 8000
@@ -23,6 +24,11 @@ _MAX_TOOLS = 128
 
 Modalities = Annotated[list[Literal["text", "audio"]], Field(min_length=1)]
 MaxTokens = Annotated[int, Field(ge=1)] | Literal["inf"]
+
+
+def _voice_name(voice: object) -> object:
+    """One of OpenAI's custom voices is an object."""
+    return voice.get("id") if isinstance(voice, dict) else voice
 
 
 class Format(BaseModel):
@@ -42,6 +48,7 @@ class TurnDetection(BaseModel):
     eagerness: Literal["low", "medium", "high", "auto"] = "auto"
     create_response: bool = True
     interrupt_response: bool = True
+    idle_timeout_ms: int | None = Field(default=None, ge=1000, le=600_000)
 
     def rules(self) -> TurnRules:
         return TurnRules(self.silence_duration_ms, self.prefix_padding_ms, self.threshold)
@@ -54,7 +61,8 @@ class Input(BaseModel):
 
 class Output(BaseModel):
     format: Format = Format()
-    speed: float = Field(default=1.0, ge=0.25, le=1.5)
+    speed: Speed = 1.0
+    voice: Annotated[Name | None, BeforeValidator(_voice_name)] = None
 
 
 class AudioSettings(BaseModel):
@@ -88,7 +96,9 @@ class Session(BaseModel):
 
     def updated(self, changes: dict[str, Any], can_speak: bool) -> "Session":
         try:
-            session = checked(Session, _merged(self.model_dump(), changes))
+            session = checked(
+                Session, _merged(self.model_dump(), _merged(beta.translated(changes), changes))
+            )
         except InvalidInput as error:
             raise InvalidInput(f"session.{error}") from error
         session._functions()
@@ -106,6 +116,7 @@ class Session(BaseModel):
             spoken="audio" in self.output_modalities,
             format=output.format.audio_format(),
             speed=output.speed,
+            voice=output.voice,
             max_tokens=None if self.max_output_tokens == "inf" else self.max_output_tokens,
             tools=tools,
             tool_choice=choice,
@@ -120,6 +131,7 @@ class Session(BaseModel):
             auto_reply=bool(detection and detection.create_response and self.type == "realtime"),
             interruptible=bool(detection and detection.interrupt_response),
             partials=self.earmark.events,
+            idle_timeout_ms=detection.idle_timeout_ms if detection else None,
         )
 
     def _functions(self) -> tuple[list[Tool], str | Tool]:
@@ -138,12 +150,12 @@ class Session(BaseModel):
 
 
 def _merged(current: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """Null leaves a field as it is, except that it switches turn detection off."""
+    """Null leaves a field as it is, except that it switches turn detection or the time-out off."""
     merged = dict(current)
     for name, value in changes.items():
         if isinstance(value, dict):
             present = current.get(name)
             merged[name] = _merged(present if isinstance(present, dict) else {}, value)
-        elif value is not None or name == "turn_detection":
+        elif value is not None or name in ("turn_detection", "idle_timeout_ms"):
             merged[name] = value
     return merged

@@ -123,6 +123,11 @@ class FactStep:
             entries = self._rebooked(moved, entries, turn, draft.analysis, stored)
         return _recognised(entries, stored)
 
+    def place(self, entry: Entry, turn: StoredTurn, profile: Profile) -> None:
+        """Blocking. Sets a fact that was written, and not drawn, among its neighbours."""
+        pairs = self._pairs([entry], turn, profile, [])
+        _apply(pairs, self._decide_locally(pairs), turn)
+
     def _trace_beginning(self, entry: Entry, before: list[StoredTurn]) -> None:
         """Finds the turns that began its sentence, and any fact drawn from that part alone."""
         words = set(bare_words(entry.statement.text))

@@ -1,6 +1,7 @@
 """Who and what belongs to one of somebody's sets now: their medicines, pets or grandchildren."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -58,9 +59,18 @@ def things(graph: UserGraph, kinds: Collection[str], whose: Whose) -> list[Membe
         if not held:
             continue
         memory, link = held[-1]
-        since = [later for _, later in said[said.index(held[-1]) + 1 :]]
+        since = [each for _, each in said if (each.at, each.turn) >= (link.at, link.turn)]
+        votes = Counter(each.member_of for _, each in said if each.member_of)
+        is_person = any(each.role and each.kind == "person" for _, each in said)
+        # An allergy to a medicine or to a pet rules neither out as an allergy.
+        if is_person or (
+            votes[link.member_of or ""] < max(votes.values()) and "allergy" not in kinds
+        ):
+            continue
         ended = any(
-            each.holds is False and (each.holder == SOMEBODY or _is_of(each, whose))
+            each.holds is False
+            and each.member_of in (None, *kinds)
+            and (each.holder == SOMEBODY or _is_of(each, whose))
             for each in since
         )
         if not ended or link.member_of in _FOR_GOOD:

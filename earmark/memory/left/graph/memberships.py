@@ -58,7 +58,8 @@ def _membership(mention: Mention, text: str, kinds: Kinds) -> Membership | None:
     kind, holds = kinds.of(text, noun, signs)
     if kind and not (mention.kind == "person" and mention.role):
         return Membership(kind, holds, _holder(noun, verb, kind))
-    undergoes = noun.dep in ("dobj", "nsubjpass") or (noun.dep == "nsubj" and verb.stem in _DYING)
+    dep = noun.head.dep if noun.head and noun.dep == "appos" else noun.dep
+    undergoes = dep in ("dobj", "nsubjpass") or (dep == "nsubj" and verb.stem in _DYING)
     return Membership(None, False, None) if ended and undergoes and not negated else None
 
 
@@ -66,9 +67,14 @@ def _holder(noun: Word, verb: Word, kind: str) -> str | None:
     while verb.head and not verb.child("nsubj", "nsubjpass"):
         verb = verb.head
     head = noun.head if noun.head and noun.dep == "appos" else noun
-    who = head.child("poss") or verb.child("nsubj", "nsubjpass")
+    subjects = [word for word in verb.having("nsubj", "nsubjpass") if word.index < verb.index]
+    who = head.child("poss") or next(iter(subjects), None)
     to_me = any(word.lower in ("me", "us") for word in verb.subtree())
-    if who is None or who is head or who.lower in lexicon.FIRST_PERSON:
+    if (
+        who is None
+        or who is head
+        or any(w.lower in lexicon.FIRST_PERSON for w in (who, *who.having("conj")))
+    ):
         return None
     if who.dep != "poss" and (to_me or who.stem in lexicon.CARERS or _is_titled(who)):
         return None

@@ -24,7 +24,7 @@ _TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof", "professor", "doct
 _MEETING = stems("meet see call ring phone text tell ask visit marry date miss thank invite help")
 _NAMING = stems("call name")
 _PAIRING = stems("marry engaged date")
-_YOUNG = {"boy": "son", "girl": "daughter", "eldest": "child", "youngest": "child"}
+YOUNG = {"boy": "son", "girl": "daughter", "eldest": "child", "youngest": "child"}
 _VAGUE = EMPTY | stems("name people person day week month year moment today part couple type photo")
 # Units count something else, and would tie together every price or every dose.
 _VAGUE |= stems(
@@ -77,7 +77,7 @@ def mentions(words: Sequence[Word], speaker: str, names: Names) -> list[Mention]
     named: dict[Word, Word] = {}
     for word in words:
         if _is_role(word):
-            named |= dict.fromkeys(_names_of(word), word)
+            named |= dict.fromkeys(_names_of(word, words), word)
     for word in words:
         if word in named:
             role = _role(named[word], speaker, names, one=True)
@@ -173,6 +173,8 @@ def _other_name(name: Word, before: Sequence[Mention], speaker: str) -> Role | N
 
 def _partner(name: Word, speaker: str, names: Names) -> Role | None:
     """For "Susan is married to Graham" and "I married Jonas"."""
+    if name.head and name.head.head and name in _called(name.head.head):
+        name = name.head.head
     verb = name.head.head if name.head and name.head.lower == "to" else name.head
     if verb is None or verb.stem not in _PAIRING or name.dep not in ("dobj", "pobj"):
         return None
@@ -186,12 +188,12 @@ def _partner(name: Word, speaker: str, names: Names) -> Role | None:
 
 def _role_of(word: Word) -> str | None:
     """Only somebody's boy is a son."""
-    young = _YOUNG.get(word.lower)
+    young = YOUNG.get(word.lower)
     return young if young and _possessor(word) else roles.role_of(word.text)
 
 
 def _is_role(word: Word) -> bool:
-    return (word.pos in ("NOUN", "PROPN") or word.lower in _YOUNG) and _role_of(word) is not None
+    return (word.pos in ("NOUN", "PROPN") or word.lower in YOUNG) and _role_of(word) is not None
 
 
 def _is_thing(word: Word) -> bool:
@@ -245,7 +247,7 @@ def _role(word: Word, speaker: str, names: Names, one: bool = False) -> Role | N
     term = _role_of(word) or ""
     if qualifier:
         term = f"{roles.qualifier_of(qualifier.text)} {term}"
-    if roles.is_plural(word.text) and not (one or word.lower in _YOUNG):
+    if roles.is_plural(word.text) and not (one or word.lower in YOUNG):
         term += roles.SEVERAL
     if owner is None:
         familiar = all(article.lower == "the" for article in word.having("det"))
@@ -274,9 +276,14 @@ def _wording(word: Word) -> str:
     return f"{owner.text}'s {own}" if owner and owner.pos == "PROPN" else own
 
 
-def _names_of(role: Word) -> list[Word]:
+def _names_of(role: Word, words: Sequence[Word]) -> list[Word]:
     """The names that the sentence gives to the holder of a role."""
-    first = [word for word in _candidates(role) if _is_name(word, role)][:1]
+    # The parser is unsure how "my grandson Alfie" hangs together, but the order leaves no doubt.
+    beside = [word for word in words if word.index == role.index + 1 and word.kind == "person"]
+    beside = [
+        word for word in beside if _possessor(role) and role.dep not in ("dobj", "dative", "pobj")
+    ]
+    first = [word for word in (*_candidates(role), *beside) if _is_name(word, role)][:1]
     if roles.is_plural(role.text):
         for name in first:
             first += [word for word in name.having("conj", "appos") if _is_name(word, role)]
@@ -298,9 +305,7 @@ def _is_name(word: Word, role: Word) -> bool:
 
 def _candidates(role: Word) -> Iterator[Word]:
     yield from role.having("appos")
-    for verb in role.having("acl", "relcl"):
-        if verb.stem in _NAMING:
-            yield from verb.having("oprd", "attr", "dobj")
+    yield from _called(role)
     head = role.head
     if head is None:
         return
@@ -312,6 +317,12 @@ def _candidates(role: Word) -> Iterator[Word]:
         yield from _equated(head, role)
 
 
+def _called(noun: Word) -> list[Word]:
+    """Helen, of "a woman called Helen"."""
+    naming = (verb for verb in noun.having("acl", "relcl") if verb.stem in _NAMING)
+    return [name for verb in naming for name in verb.having("oprd", "attr", "dobj")]
+
+
 def _equated(verb: Word, side: Word) -> Iterator[Word]:
     """The other side of "X is Y" or "X is called Y", unless that is denied or asked."""
     subject = verb.child("nsubj", "nsubjpass")
@@ -319,6 +330,7 @@ def _equated(verb: Word, side: Word) -> Iterator[Word]:
         return
     if verb.stem == "be" or (verb.stem in _NAMING and subject.dep == "nsubjpass"):
         if side.dep.startswith("nsubj"):
-            yield from verb.having("attr", "oprd")
+            for other in verb.having("attr", "oprd"):
+                yield from (other, *_called(other))
         if side is not subject and side.dep in ("attr", "nsubj"):
             yield subject

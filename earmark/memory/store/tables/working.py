@@ -77,8 +77,9 @@ reply_prompts = user_table(
     Column("memory_ids", JSON, nullable=False),
     # For each line of `memory`, the ids of the turns that it came from.
     Column("line_turns", JSON, nullable=False),
-    # So many lines at the start of `memory` are the profile.
+    # So many lines at the start of `memory` are the profile, and so many then earlier turns.
     Column("profile_lines", Integer),
+    Column("exchange_lines", Integer),
     UniqueConstraint("user", "id"),
     Index(None, "user", "session", "key"),
 )

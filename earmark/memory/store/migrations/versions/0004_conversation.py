@@ -22,6 +22,7 @@ def upgrade() -> None:
     op.add_column("links", sa.Column("holds", sa.Boolean()))
     op.add_column("links", sa.Column("holder", sa.Text()))
     op.add_column("reply_prompts", sa.Column("profile_lines", sa.Integer()))
+    op.add_column("reply_prompts", sa.Column("exchange_lines", sa.Integer()))
     _user_table(
         "reply_lookups",
         sa.Column("prompt", _KEY, nullable=False),

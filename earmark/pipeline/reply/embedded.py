@@ -1,0 +1,168 @@
+"""Replies with the embedded chat model. It only chats, since a small model invents answers."""
+
+import asyncio
+import logging
+import re
+from collections import OrderedDict
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from dataclasses import replace
+
+from earmark.memory import earlier_turns
+from earmark.memory.answering.responder import Reply
+from earmark.memory.answering.support import Support
+from earmark.memory.findings.profile import ProfileWriter
+from earmark.memory.prompts import prompt
+from earmark.memory.working.edited_context import Given
+from earmark.memory.working.messages import PROFILE_ENDS, Preamble, Prompt, Recollection, compose
+from earmark.models.chat import ChatRequest, CutShort
+from earmark.models.local_chat.model import LocalChat
+from earmark.pipeline.reply.built_in import BuiltInWriter
+from earmark.pipeline.reply.clauses import Clauses
+from earmark.pipeline.reply.head_start import HeadStart
+from earmark.pipeline.reply.model import profile_of
+from earmark.pipeline.reply.request import ReplyPart, ReplyRequest
+
+log = logging.getLogger(__name__)
+
+# Each word that is not cached costs 10 ms on two cores (`earmark bench latency --chat`).
+_MEMORIES, _RELATED = 2, 0.35
+_WORDS_A_LINE, _WORDS_OF_THE_TURN = 24, 120
+_SENTENCES = 2
+_PROFILES_KEPT = 64
+_ENDS_A_SENTENCE = re.compile(r"""[.!?…]["'”’)]*\s*$|\n$""")
+_RULES = prompt("chat_rules")
+
+
+class EmbeddedWriter:
+    speaks = listens = False
+
+    def __init__(
+        self, built_in: BuiltInWriter, model: LocalChat, profiles: ProfileWriter, support: Support
+    ) -> None:
+        self.built_in = built_in
+        self._model = model
+        self._profiles = profiles
+        self._support = support
+        self._kept: OrderedDict[str, frozenset[int]] = OrderedDict()
+
+    async def write(self, request: ReplyRequest) -> AsyncGenerator[ReplyPart]:
+        recalled, reply = request.recalled, await self._open_reply(request)
+        if recalled is None or reply is None:
+            async with aclosing(self.built_in.write(request)) as parts:
+                async for part in parts:
+                    yield part
+            return
+        given = await asyncio.to_thread(self._prompt, request)
+        yield Given(given, recalled.seq)
+        said = False
+        async with aclosing(self._checked(request, given)) as clauses:
+            async for clause in clauses:
+                said = True
+                yield clause
+        if not said:
+            yield reply.text
+        if request.aside:
+            yield f" {request.aside.text}"
+
+    async def begin(self, request: ReplyRequest, head_start: HeadStart) -> None:
+        """Start on the reply to a turn that has not ended, if it will be the model's."""
+        given = await asyncio.to_thread(self._prompt, request)
+        head_start.begin(self._model, self._chat(request, given))
+
+    async def read_ahead(self, request: ReplyRequest) -> None:
+        """The instructions and the profile, before anyone waits for them."""
+        given = await asyncio.to_thread(self._prompt, request)
+        await self._model.read_ahead(self._chat(request, given))
+
+    async def _open_reply(self, request: ReplyRequest) -> Reply | None:
+        """The built-in reply, if it is only a courtesy that the model may better."""
+        if request.recalled is None or (request.prepared and await request.prepared):
+            return None
+        reply = await asyncio.to_thread(self.built_in.responder.reply, request.recalled)
+        return reply if reply.open else None
+
+    async def _checked(self, request: ReplyRequest, given: Prompt) -> AsyncGenerator[str]:
+        """Clause by clause, without the sentences that claim what nothing supports."""
+        theirs = [line for line in given.exchange.lines if line.startswith("user")]
+        known = [*given.profile.lines, *given.memory.lines, *theirs, given.asked or ""]
+        sentence, unsaid, count, sound = "", "", 0, True
+        async with aclosing(self._clauses(request, given)) as clauses:
+            async for clause in clauses:
+                sentence, unsaid = sentence + clause, unsaid + clause
+                ends = bool(_ENDS_A_SENTENCE.search(clause))
+                sound = sound and await asyncio.to_thread(self._support.holds, sentence, known)
+                # Only the very first clause is spoken before its sentence is whole.
+                if sound and (ends or (not count and sentence == clause)):
+                    yield unsaid
+                    unsaid = ""
+                if ends:
+                    if not sound:
+                        log.info("A sentence of the chat model's was dropped as unsupported")
+                    sentence, unsaid, count, sound = "", "", count + sound, True
+                if count == _SENTENCES:
+                    break
+
+    async def _clauses(self, request: ReplyRequest, given: Prompt) -> AsyncGenerator[str]:
+        clauses, head_start = Clauses(), request.head_start or HeadStart()
+        # What stands after the last whole clause of a reply that was cut short is not spoken.
+        with suppress(CutShort):
+            async with aclosing(
+                head_start.stream(self._model, self._chat(request, given))
+            ) as pieces:
+                async for piece in pieces:
+                    # The model's marks come before the space that would show a clause to be whole.
+                    early = isinstance(piece, str) and piece.rstrip()[-1:] in ("!", "?")
+                    for clause in clauses.push(str(piece)) + (clauses.flush() if early else []):
+                        yield clause
+            for clause in clauses.flush():
+                yield clause if _ENDS_A_SENTENCE.search(clause) else f"{clause.rstrip()}."
+
+    def _chat(self, request: ReplyRequest, given: Prompt) -> ChatRequest:
+        options = request.options
+        return ChatRequest(
+            compose(given),
+            options.max_tokens,
+            temperature=options.temperature,
+            stable_through=PROFILE_ENDS,
+        )
+
+    def _prompt(self, request: ReplyRequest) -> Prompt:
+        query, memory = request.query, Recollection()
+        with self._profiles.graph.db.read() as conn:
+            earlier = earlier_turns.said_before(conn, query)[-2:]
+        profile = self._profile(request)
+        shown = {turn.id for turn in earlier}
+        for hit in request.recalled.hits if request.recalled else ():
+            found = hit.memory
+            adds = found.text not in profile.text and shown.isdisjoint(found.turn_ids)
+            related = hit.similarity >= _RELATED and found.status == "current"
+            if adds and related and hit.speaker == query.speaker and len(memory.lines) < _MEMORIES:
+                memory = memory.plus(_clipped(found.text, _WORDS_A_LINE), found.turn_ids, found.id)
+        exchange = Recollection()
+        for turn in earlier:
+            exchange = exchange.plus(
+                f"{turn.role}: {_clipped(turn.text, _WORDS_A_LINE)}", [turn.id]
+            )
+        given = Prompt(self._model.name, memory, Preamble(request.options.instructions, _RULES))
+        asked = " ".join(query.text.split()[-_WORDS_OF_THE_TURN:])
+        return replace(
+            given, profile=profile, exchange=exchange, asked=asked, asking_turn=query.asking_turn
+        )
+
+    def _profile(self, request: ReplyRequest) -> Recollection:
+        """Within a conversation it only loses lines, since to read a new one takes seconds."""
+        profile = profile_of(self._profiles, request)
+        now = frozenset(map(hash, profile.lines))
+        before = self._kept.get(request.session)
+        kept = self._kept[request.session] = before if before is not None and before <= now else now
+        if len(self._kept) > _PROFILES_KEPT:
+            self._kept.popitem(last=False)
+        chosen = Recollection()
+        for line, turn_ids in zip(profile.lines, profile.line_turns, strict=True):
+            chosen = chosen.plus(line, turn_ids) if hash(line) in kept else chosen
+        return chosen
+
+
+def _clipped(text: str, words: int) -> str:
+    return " ".join(text.split()[:words])
