@@ -87,6 +87,10 @@ class UserProfile(BaseModel):
     tokens: int
 
 
+class KnownUser(BaseModel):
+    id: str
+
+
 class Change(BaseModel):
     """An entry of the change feed."""
 

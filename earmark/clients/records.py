@@ -60,6 +60,9 @@ class UserSettings(BaseModel):
     name: str | None
     vocabulary: list[str] = []
     eagerness: str = "medium"
+    instructions: str | None = None
+    voice: str | None = None
+    speed: float = 1.0
 
 
 class Token(BaseModel):

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, TypeAdapter
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json, to_jsonable_python
 
 from earmark.clients import records
 from earmark.clients.endpoint import Endpoint, segment, user_path
@@ -15,6 +15,7 @@ from earmark.clients.live import Listener
 from earmark.results import (
     Answer,
     Briefing,
+    Change,
     Erasure,
     Imported,
     Memory,
@@ -22,7 +23,9 @@ from earmark.results import (
     Recall,
     Role,
     Session,
+    Task,
     Turn,
+    UserProfile,
 )
 
 Result = TypeVar("Result", bound=BaseModel)
@@ -65,11 +68,12 @@ class AsyncClient:
         speaker: str | None = None,
         session: str | None = None,
         at: When = None,
+        metadata: Mapping[str, Any] | None = None,
         wait: bool = False,
     ) -> Turn:
         """Store one turn. With `wait`, return only once its facts have been drawn."""
         turn = _given(text=text, id=id, role=role, speaker=speaker, session=session, at=at)
-        return (await self.remember_many(user, [turn], wait=wait))[0]
+        return (await self.remember_many(user, [turn | {"metadata": metadata}], wait=wait))[0]
 
     async def remember_many(
         self, user: str, turns: Iterable[BaseModel | Mapping[str, Any]], *, wait: bool = False
@@ -110,10 +114,16 @@ class AsyncClient:
         return await self._one(Recall, "POST", user, "/recall", json=body)
 
     async def ask(
-        self, user: str, question: str, *, at: When = None, speaker: str | None = None
+        self,
+        user: str,
+        question: str,
+        *,
+        at: When = None,
+        speaker: str | None = None,
+        session: str | None = None,
     ) -> Answer:
         """Answer from memory, or decline. Stores nothing."""
-        body = _given(question=question, at=at, speaker=speaker)
+        body = _given(question=question, at=at, speaker=speaker, session=session)
         return await self._one(Answer, "POST", user, "/ask", json=body)
 
     async def briefing(self, user: str, *, at: When = None) -> Briefing:
@@ -121,19 +131,63 @@ class AsyncClient:
         return await self._one(Briefing, "GET", user, "/briefing", params=_given(at=at))
 
     async def memories(
-        self, user: str, status: Literal["current", "superseded", "all"] = "current"
+        self,
+        user: str,
+        status: Literal["current", "superseded", "all"] = "current",
+        *,
+        metadata: Mapping[str, Any] | None = None,
     ) -> list[Memory]:
         """The user's facts, oldest first."""
-        return await self._all(Memory, user, "/memories", status=status)
+        return await self._all(Memory, user, "/memories", status=status, metadata=_json(metadata))
+
+    async def write(
+        self,
+        user: str,
+        text: str,
+        *,
+        speaker: str | None = None,
+        at: When = None,
+        pinned: bool = False,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Memory:
+        """Store a fact as it is written. Talk never supersedes a pinned one."""
+        body = _given(text=text, speaker=speaker, at=at, pinned=pinned, metadata=metadata)
+        return await self._one(Memory, "POST", user, "/memories", json=body)
+
+    async def profile(self, user: str, *, speaker: str | None = None) -> UserProfile:
+        """What a reply model should always know."""
+        return await self._one(UserProfile, "GET", user, "/profile", params=_given(speaker=speaker))
+
+    async def tasks(self, user: str, name: str | None = None, *, done: bool = False) -> list[Task]:
+        """The open reminders and items, of all lists or of the one with this `name`."""
+        return await self._all(Task, user, "/tasks", list=name, done=done)
+
+    async def tick(self, user: str, id: str, *, done: bool = True) -> Task:
+        return await self._one(Task, "PATCH", user, f"/tasks/{segment(id)}", json={"done": done})
+
+    async def changes(self, user: str, cursor: str | None = None) -> list[Change]:
+        """What has happened since the change with this `cursor`, oldest first."""
+        return await self._all(Change, user, "/changes", cursor=cursor)
+
+    async def users(self) -> list[str]:
+        return [user["id"] async for user in self._server.items("/v1/users", http=self._http)]
 
     async def history(self, user: str, id: str) -> list[records.Version]:
         """What a fact superseded, its own wordings, and what superseded it, oldest first."""
         return await self._all(records.Version, user, f"/memories/{segment(id)}/history")
 
-    async def correct(self, user: str, id: str, text: str) -> Memory:
-        """Reword a fact. The old wording stays in its history."""
-        route = f"/memories/{segment(id)}"
-        return await self._one(Memory, "PATCH", user, route, json={"text": text})
+    async def correct(
+        self,
+        user: str,
+        id: str,
+        text: str | None = None,
+        *,
+        pinned: bool | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Memory:
+        """Reword, pin or tag a fact. An old wording stays in its history."""
+        body = _given(text=text, pinned=pinned, metadata=metadata)
+        return await self._one(Memory, "PATCH", user, f"/memories/{segment(id)}", json=body)
 
     async def forget(self, user: str, id: str, *, preview: bool = False) -> Erasure:
         """Erase a fact or an episode, with all that rests on it. A `preview` erases nothing."""
@@ -147,7 +201,9 @@ class AsyncClient:
     async def turns(
         self, user: str, *, session: str | None = None, filters: Mapping[str, Any] | None = None
     ) -> list[Turn]:
-        return await self._all(Turn, user, "/turns", session=session, **_given(**filters or {}))
+        given = _given(**filters or {})
+        given["metadata"] = _json(given.get("metadata"))
+        return await self._all(Turn, user, "/turns", session=session, **given)
 
     async def sessions(self, user: str) -> list[Session]:
         return await self._all(Session, user, "/sessions")
@@ -196,6 +252,9 @@ class AsyncClient:
         name: str | None = None,
         vocabulary: list[str] | None = None,
         eagerness: Literal["low", "medium", "high"] | None = None,
+        instructions: str | None = None,
+        voice: str | None = None,
+        speed: float | None = None,
     ) -> records.UserSettings:
         """The user's settings, after any change."""
         change = (
@@ -205,6 +264,9 @@ class AsyncClient:
                 name=name,
                 vocabulary=vocabulary,
                 eagerness=eagerness,
+                instructions=instructions,
+                voice=voice,
+                speed=speed,
             )
             or None
         )
@@ -255,6 +317,10 @@ class AsyncClient:
     async def _all(self, shape: type[Result], user: str, route: str, **params: Any) -> list[Result]:
         pages = self._server.items(user_path(user, route), http=self._http, **_given(**params))
         return [shape.model_validate(item) async for item in pages]
+
+
+def _json(value: object) -> str | None:
+    return None if value is None else to_json(value).decode()
 
 
 def _given(**fields: Any) -> dict[str, Any]:

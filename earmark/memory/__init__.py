@@ -25,11 +25,13 @@ if TYPE_CHECKING:
         TurnRecall,
     )
     from earmark.models import Models
+    from earmark.results import Change, Session, Task, UserProfile
     from earmark.settings import Settings
 
 __all__ = [
     "Answer",
     "Briefing",
+    "Change",
     "Consent",
     "Erasure",
     "Memory",
@@ -39,9 +41,12 @@ __all__ = [
     "PersonaNode",
     "Recall",
     "RecallStream",
+    "Session",
     "Settings",
+    "Task",
     "Turn",
     "TurnRecall",
+    "UserProfile",
     "Version",
     "open_memory",
 ]

@@ -28,6 +28,7 @@ from earmark.memory.briefing import Briefings
 from earmark.memory.consent import Consents
 from earmark.memory.conversations import Conversations
 from earmark.memory.corrections import Corrections
+from earmark.memory.directory import Directory
 from earmark.memory.erasure.eraser import Eraser
 from earmark.memory.erasure.steps import Steps
 from earmark.memory.erasure.trace import Tracer
@@ -176,6 +177,7 @@ class MemoryCore:
     voices: KnownVoices
     roster: Roster
     sounds: TaughtSounds
+    directory: Directory
     facts: Facts
     fact_writer: FactWriter
     alerts: Alerts
@@ -344,6 +346,7 @@ async def open_core(
             voices=voices,
             roster=Roster(db, defaults, voices, Reconciler(db, updater), eraser),
             sounds=TaughtSounds(db),
+            directory=Directory(db),
             facts=facts,
             fact_writer=FactWriter(conversations, facts, drawing, entities),
             alerts=Alerts(db, models.danger, settings),

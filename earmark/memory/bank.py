@@ -3,9 +3,10 @@
 import asyncio
 import os
 import sys
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal, get_args
 
 from earmark.errors import InvalidInput
@@ -14,12 +15,15 @@ from earmark.memory.consent import Consent
 from earmark.memory.conversations import Said
 from earmark.memory.left.facts.editing import Correction, Which
 from earmark.memory.left.facts.history import Version
+from earmark.memory.left.facts.writing import NewMemory
 from earmark.memory.requests import AskRequest, RecallRequest, When, checked, checked_user
 from earmark.memory.stream import RecallStream
 from earmark.memory.types import (
+    MAX_PAGE,
     Answer,
     Briefing,
     Erasure,
+    Filters,
     Memory,
     NewTurn,
     PersonaNode,
@@ -28,6 +32,7 @@ from earmark.memory.types import (
     Turn,
 )
 from earmark.models import Models
+from earmark.results import Change, Item, Page, Session, Task, UserProfile
 from earmark.settings import Settings, settings_for
 
 
@@ -47,11 +52,16 @@ class MemoryBank:
         speaker: str | None = None,
         session: str | None = None,
         at: datetime | str | None = None,
+        metadata: Mapping[str, Any] | None = None,
         wait: bool = False,
     ) -> Turn:
         """Store one turn. With `wait`, return only once its facts have been drawn."""
         turn = {"id": id, "role": role, "speaker": speaker, "session": session, "at": at}
-        return (await self.remember_many(user, [{"text": text, **turn}], wait=wait))[0]
+        return (
+            await self.remember_many(
+                user, [{"text": text, "metadata": metadata, **turn}], wait=wait
+            )
+        )[0]
 
     async def remember_many(
         self, user: str, turns: Iterable[NewTurn | Mapping[str, Any]], *, wait: bool = False
@@ -92,19 +102,44 @@ class MemoryBank:
         core = self._core
         return RecallStream(core.conversations, core.recaller, user, session, speaker, k)
 
-    async def memories(self, user: str, status: Which = "current") -> list[Memory]:
+    async def memories(
+        self, user: str, status: Which = "current", *, metadata: Mapping[str, Any] | None = None
+    ) -> list[Memory]:
         """The user's facts, oldest first: "current", "superseded" or "all"."""
         if status not in get_args(Which):
             raise InvalidInput(f"status must be one of {', '.join(get_args(Which))}")
-        return await self._core.facts.all(checked_user(user), status)
+        wanted = checked(Filters, {"metadata": metadata}).metadata
+        return await self._core.facts.all(checked_user(user), status, wanted)
+
+    async def write(
+        self,
+        user: str,
+        text: str,
+        *,
+        speaker: str | None = None,
+        at: datetime | str | None = None,
+        pinned: bool = False,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Memory:
+        """Store a fact as it is written. Talk never supersedes a pinned one."""
+        fact = {"text": text, "speaker": speaker, "at": at, "pinned": pinned, "metadata": metadata}
+        return await self._core.fact_writer.write(checked_user(user), checked(NewMemory, fact))
 
     async def history(self, user: str, id: str) -> list[Version]:
         """What a fact superseded, its own wordings, and what superseded it, oldest first."""
         return (await self._core.facts.history(checked_user(user), id, sys.maxsize, None)).items
 
-    async def correct(self, user: str, id: str, text: str) -> Memory:
-        """Reword a fact. The old wording stays in its history."""
-        correction = checked(Correction, {"text": text})
+    async def correct(
+        self,
+        user: str,
+        id: str,
+        text: str | None = None,
+        *,
+        pinned: bool | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Memory:
+        """Reword, pin or tag a fact. An old wording stays in its history."""
+        correction = checked(Correction, {"text": text, "pinned": pinned, "metadata": metadata})
         return await self._core.facts.correct(checked_user(user), id, correction)
 
     async def forget(self, user: str, id: str, *, preview: bool = False) -> Erasure:
@@ -126,10 +161,35 @@ class MemoryBank:
         *,
         at: datetime | str | None = None,
         speaker: str | None = None,
+        session: str | None = None,
     ) -> Answer:
         """Answer from memory, or decline. Stores nothing."""
-        request = checked(AskRequest, {"question": question, "at": at, "speaker": speaker})
+        request = checked(
+            AskRequest, {"question": question, "at": at, "speaker": speaker, "session": session}
+        )
         return await self._core.asker.ask(checked_user(user), request)
+
+    async def profile(self, user: str, *, speaker: str | None = None) -> UserProfile:
+        """What a reply model should always know."""
+        return await self._core.profile.get(checked_user(user), speaker)
+
+    async def tasks(self, user: str, name: str | None = None, *, done: bool = False) -> list[Task]:
+        """The open reminders and items, of all lists or of the one with this `name`."""
+        return await self._core.lists.all(checked_user(user), name, done=done)
+
+    async def tick(self, user: str, id: str, *, done: bool = True) -> Task:
+        return await self._core.lists.tick(checked_user(user), id, done=done)
+
+    async def changes(self, user: str, cursor: str | None = None) -> list[Change]:
+        """What has happened since the change with this `cursor`, oldest first."""
+        return await _all(partial(self._core.directory.changes, checked_user(user)), cursor)
+
+    async def sessions(self, user: str) -> list[Session]:
+        """Conversations, oldest first. A closed one has a summary."""
+        return await _all(partial(self._core.conversations.sessions, checked_user(user)))
+
+    async def users(self) -> list[str]:
+        return [user.id for user in await _all(self._core.directory.users)]
 
     async def persona(self, user: str) -> list[PersonaNode]:
         """The user's traits, and their present feelings about entities, oldest first."""
@@ -162,6 +222,17 @@ class MemoryBank:
     async def erase_user(self, user: str, *, preview: bool = False) -> Erasure:
         """Erase everything about the user with exactly this id."""
         return await self._core.eraser.user(checked_user(user, exact=True), preview=preview)
+
+
+async def _all(
+    read: Callable[[int, str | None], Awaitable[Page[Item]]], cursor: str | None = None
+) -> list[Item]:
+    page = await read(MAX_PAGE, cursor)
+    found = page.items
+    while page.next:
+        page = await read(MAX_PAGE, page.next)
+        found += page.items
+    return found
 
 
 @asynccontextmanager

@@ -5,7 +5,15 @@ import re
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    StringConstraints,
+    WithJsonSchema,
+)
 
 from earmark.results import Answer as Answer
 from earmark.results import Briefing as Briefing
@@ -89,7 +97,9 @@ Moment = Annotated[datetime, BeforeValidator(_with_plus), AfterValidator(_plausi
 Vocabulary = Annotated[
     list[Annotated[Name, StringConstraints(max_length=64)]], Field(max_length=MAX_VOCABULARY)
 ]
-Metadata = Annotated[dict[str, JsonValue], AfterValidator(_storable)]
+Metadata = Annotated[
+    dict[str, JsonValue], AfterValidator(_storable), WithJsonSchema({"type": "object"})
+]
 Instructions = Annotated[Text, StringConstraints(max_length=2000)]
 Speed = Annotated[float, Field(ge=0.25, le=1.5)]
 Eagerness = Literal["low", "medium", "high"]

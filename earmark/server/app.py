@@ -9,14 +9,15 @@ from fastapi_offline import FastAPIOffline
 
 from earmark.demo.loading import DemoLoader
 from earmark.memory.assemble import MemoryCore
+from earmark.models.voices import Voices
 from earmark.pipeline.assemble import Pipeline
 from earmark.server import console, errors
 from earmark.server.access import Access, AccessMiddleware
 from earmark.server.limits import LimitsMiddleware
 from earmark.server.mem0 import routes as mem0
 from earmark.server.realtime import routes as realtime
-from earmark.server.routes import console as console_routes
 from earmark.server.routes import (
+    application,
     context,
     graph,
     memories,
@@ -27,9 +28,11 @@ from earmark.server.routes import (
     users,
     voices,
 )
+from earmark.server.routes import console as console_routes
 from earmark.settings import Settings
 
 _USER_ROUTES = (
+    application,
     context,
     console_routes,
     memories,
@@ -58,6 +61,7 @@ def create_app(
     app.state.settings = settings
     app.state.tokens = access.tokens
     app.state.parts = _parts(memory)
+    app.state.parts[Voices] = pipeline.writers.voices if pipeline else Voices(None, settings)
     app.state.pipeline = pipeline
     for routes in _USER_ROUTES:
         app.include_router(routes.router, prefix="/v1/users/{user}")

@@ -3,13 +3,15 @@
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from fastapi import Depends, Path, Query
+from pydantic import JsonValue, TypeAdapter, ValidationError
 from starlette.requests import HTTPConnection
 
-from earmark.errors import Unavailable
-from earmark.memory.types import MAX_PAGE, Name
+from earmark.errors import InvalidInput, Unavailable, describe
+from earmark.memory.types import MAX_PAGE, Metadata, Name
 from earmark.pipeline.assemble import Pipeline
 
 Part = TypeVar("Part")
+_METADATA: TypeAdapter[dict[str, JsonValue]] = TypeAdapter(Metadata)
 
 if TYPE_CHECKING:
     Uses = Annotated[Part, "handed in by the application"]
@@ -25,6 +27,13 @@ else:
             return Annotated[kind, Depends(provide)]
 
 
+def wanted_metadata(tagged: str | None) -> dict[str, JsonValue] | None:
+    try:
+        return None if tagged is None else _METADATA.validate_json(tagged)
+    except ValidationError as error:
+        raise InvalidInput(f"metadata: {describe(error.errors())}") from error
+
+
 async def _pipeline(request: HTTPConnection) -> Pipeline:
     pipeline: Pipeline | None = request.app.state.pipeline
     if pipeline is None:
@@ -36,4 +45,7 @@ Audio = Annotated[Pipeline, Depends(_pipeline)]
 User = Annotated[Name, Path(description="One memory space: a person or a household.")]
 Wait = Annotated[bool, Query(description="Return only when the background work is done.")]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
+Tagged = Annotated[
+    str | None, Query(description="A JSON object. Each key must have this value in the metadata.")
+]
 Cursor = Annotated[str | None, Query(description="The `next` of the previous page.")]

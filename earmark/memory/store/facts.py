@@ -1,13 +1,14 @@
 """Reading facts from the record."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, or_, select
 
+from earmark.memory.store.filters import tagged
 from earmark.memory.store.paging import paged
 from earmark.memory.store.speakers import Names
 from earmark.memory.store.tables.base import among, in_chunks
@@ -161,8 +162,11 @@ def page(
     limit: int,
     cursor: str | None,
     show: Callable[[list[StoredFact]], list[Memory]],
+    metadata: Mapping[str, object] | None = None,
 ) -> Page[Memory]:
     query = select(facts).where(facts.c.user == user)
+    if metadata:
+        query = query.where(tagged(conn, facts, metadata, facts.c.user == user))
     if status is not None:
         query = query.where(facts.c.status == status)
     return paged(

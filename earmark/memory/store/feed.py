@@ -6,7 +6,7 @@ An entry holds ids and no words. Words are looked up when it is read, so erased 
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select
+from sqlalchemy import Connection, Row, delete, insert
 
 from earmark.clock import system_clock
 from earmark.memory.store import facts, speakers
@@ -28,11 +28,6 @@ def record(
 def drop_alerts(tx: Connection, user: str, turn_ids: Collection[str]) -> None:
     """An alert's kind gives away what was said."""
     tx.execute(delete(feed).filter_by(user=user, type="alert").where(feed.c.item.in_(turn_ids)))
-
-
-def after(conn: Connection, user: str, key: int, limit: int) -> list[Change]:
-    query = select(feed).filter_by(user=user).where(feed.c.key > key)
-    return shown(conn, user, conn.execute(query.order_by(feed.c.key).limit(limit)).all())
 
 
 def shown(conn: Connection, user: str, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Change]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, false, func, select
+from sqlalchemy import ColumnElement, Connection, Table, Text, bindparam, cast, false, func, select
 
 from earmark.memory.store.tables.core import turns
 from earmark.memory.store.users import Profile
@@ -27,14 +27,18 @@ def conditions(conn: Connection, filters: Filters, profile: Profile) -> list[Col
         found.append(turns.c.at >= profile.local(filters.since))
     if filters.until:
         found.append(turns.c.at < profile.local(filters.until))
-    if wanted := filters.metadata:
-        tagged = select(turns.c.key, turns.c.metadata).where(*found, turns.c.metadata.is_not(None))
-        passing = [key for key, metadata in conn.execute(tagged) if has_all(metadata, wanted)]
-        # As literals, since a statement takes only so many parameters.
-        found.append(
-            turns.c.key.in_(bindparam(None, passing, expanding=True, literal_execute=True))
-        )
+    if filters.metadata:
+        found.append(tagged(conn, turns, filters.metadata, *found))
     return found
+
+
+def tagged(
+    conn: Connection, table: Table, wanted: Mapping[str, object], *among: ColumnElement[bool]
+) -> ColumnElement[bool]:
+    rows = select(table.c.key, table.c.metadata).where(*among, table.c.metadata.is_not(None))
+    passing = [key for key, metadata in conn.execute(rows) if has_all(metadata, wanted)]
+    # As literals, since a statement takes only so many parameters.
+    return table.c.key.in_(bindparam(None, passing, expanding=True, literal_execute=True))
 
 
 def has_all(metadata: Mapping[str, object], wanted: Mapping[str, object]) -> bool:

@@ -8,9 +8,10 @@ from earmark.memory.erasure.eraser import Eraser
 from earmark.memory.left.facts.editing import Correction, Facts, Which
 from earmark.memory.left.facts.history import Version
 from earmark.memory.left.facts.reread import Rereader
+from earmark.memory.left.facts.writing import FactWriter, NewMemory
 from earmark.memory.types import Memory, Name, Page
 from earmark.results import Erasure, Reread
-from earmark.server.dependencies import Cursor, Limit, User, Uses
+from earmark.server.dependencies import Cursor, Limit, Tagged, User, Uses, wanted_metadata
 from earmark.server.erasing import Erasing
 
 router = APIRouter(tags=["memories"])
@@ -26,9 +27,16 @@ async def list_memories(
     status: Which = "current",
     limit: Limit = 100,
     cursor: Cursor = None,
+    metadata: Tagged = None,
 ) -> Page[Memory]:
     """Facts, oldest first."""
-    return await facts.page(user, status, limit, cursor)
+    return await facts.page(user, status, limit, cursor, wanted_metadata(metadata))
+
+
+@router.post("/memories")
+async def write_memory(user: User, body: NewMemory, writer: Uses[FactWriter]) -> Memory:
+    """Store a fact as it is written."""
+    return await writer.write(user, body)
 
 
 @router.post("/reread")
@@ -52,7 +60,7 @@ async def get_memory(user: User, id: MemoryId, facts: Uses[Facts]) -> Memory:
 
 @router.patch("/memories/{id:path}")
 async def correct_memory(user: User, id: MemoryId, body: Correction, facts: Uses[Facts]) -> Memory:
-    """Reword a fact. It keeps its id, and the old wording stays in its history."""
+    """Reword, pin or tag a fact. It keeps its id, and an old wording stays in its history."""
     return await facts.correct(user, id, body)
 
 

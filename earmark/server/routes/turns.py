@@ -17,7 +17,16 @@ from earmark.memory.types import (
     Style,
     Turn,
 )
-from earmark.server.dependencies import Audio, Cursor, Limit, User, Uses, Wait
+from earmark.server.dependencies import (
+    Audio,
+    Cursor,
+    Limit,
+    Tagged,
+    User,
+    Uses,
+    Wait,
+    wanted_metadata,
+)
 from earmark.server.uploads import FILE_BODY, uploaded_file
 
 router = APIRouter(tags=["turns"])
@@ -72,10 +81,17 @@ async def list_turns(
     sound: Annotated[Name | None, Query()] = None,
     since: Annotated[Moment | None, Query(description="Said at this time or later.")] = None,
     until: Annotated[Moment | None, Query(description="Said before this time.")] = None,
+    metadata: Tagged = None,
 ) -> Page[Turn]:
     """Oldest first. A turn must pass every filter that is given."""
     filters = Filters(
-        speaker=speaker, emotion=emotion, style=style, sound=sound, since=since, until=until
+        speaker=speaker,
+        emotion=emotion,
+        style=style,
+        sound=sound,
+        since=since,
+        until=until,
+        metadata=wanted_metadata(metadata),
     )
     return await conversations.turns(user, session, limit, cursor, filters)
 

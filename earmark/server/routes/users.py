@@ -13,6 +13,7 @@ from earmark.memory.recall import Recaller
 from earmark.memory.requests import RecallRequest
 from earmark.memory.transfer.export_import import Transfer
 from earmark.memory.types import ExactName, Text
+from earmark.models.voices import Voices
 from earmark.results import Erasure, Imported
 from earmark.server.dependencies import User, Uses
 from earmark.server.erasing import Erasing
@@ -39,7 +40,11 @@ async def get_settings(user: User, profiles: Uses[Profiles]) -> UserSettings:
 
 
 @router.patch("/settings")
-async def change_settings(user: User, body: UserSettings, profiles: Uses[Profiles]) -> UserSettings:
+async def change_settings(
+    user: User, body: UserSettings, profiles: Uses[Profiles], voices: Uses[Voices]
+) -> UserSettings:
+    if body.voice:
+        voices.check(body.voice)
     return await profiles.change(user, body)
 
 

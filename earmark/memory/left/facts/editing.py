@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field
-from sqlalchemy import Connection
+from pydantic import BaseModel, Field, StrictBool, model_validator
+from sqlalchemy import Connection, update
 
 from earmark import runtime
 from earmark.clock import Clock
@@ -15,21 +15,32 @@ from earmark.language.dates import event_date
 from earmark.language.dates.expressions import guess_tense
 from earmark.language.statements import Statement
 from earmark.language.writing import dated
-from earmark.memory.left.facts import history
+from earmark.memory.left.facts import history, ledger
 from earmark.memory.left.facts.claims import ClaimReader
 from earmark.memory.left.facts.history import Version
 from earmark.memory.query import Search
-from earmark.memory.store import facts, speakers, turns, users
+from earmark.memory.store import facts, feed, speakers, turns, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.facts import StoredFact
+from earmark.memory.store.tables.facts import facts as table
 from earmark.memory.store.users import Defaults
-from earmark.memory.types import MAX_PAGE, Memory, Page, Text
+from earmark.memory.types import MAX_PAGE, Memory, Metadata, Page, Text
 
 Which = Literal["current", "superseded", "all"]
 
 
 class Correction(BaseModel, extra="forbid"):
-    text: Text = Field(max_length=1000)
+    """A field that is left out stays as it is."""
+
+    text: Text | None = Field(default=None, max_length=1000)
+    pinned: StrictBool | None = None
+    metadata: Metadata | None = Field(default=None, description="Replaces all that it had.")
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not self.model_dump(exclude_none=True):
+            raise ValueError("give text, pinned or metadata")
+        return self
 
 
 @dataclass
@@ -44,21 +55,28 @@ class Facts:
     consequences: Callable[[StoredFact, StoredFact], Callable[[Connection], None]]
     """Given a fact before and after a correction, prepares the writes that follow from it."""
 
-    async def page(self, user: str, status: Which, limit: int, cursor: str | None) -> Page[Memory]:
+    async def page(
+        self,
+        user: str,
+        status: Which,
+        limit: int,
+        cursor: str | None,
+        metadata: Metadata | None = None,
+    ) -> Page[Memory]:
         def read() -> Page[Memory]:
             with self.db.read() as conn:
                 wanted = None if status == "all" else status
                 return facts.page(
-                    conn, user, wanted, limit, cursor, lambda f: self._show(conn, user, f)
+                    conn, user, wanted, limit, cursor, lambda f: self._show(conn, user, f), metadata
                 )
 
         return await asyncio.to_thread(read)
 
-    async def all(self, user: str, status: Which) -> list[Memory]:
-        page = await self.page(user, status, MAX_PAGE, None)
+    async def all(self, user: str, status: Which, metadata: Metadata | None = None) -> list[Memory]:
+        page = await self.page(user, status, MAX_PAGE, None, metadata)
         found = page.items
         while page.next:
-            page = await self.page(user, status, MAX_PAGE, page.next)
+            page = await self.page(user, status, MAX_PAGE, page.next, metadata)
             found += page.items
         return found
 
@@ -84,13 +102,25 @@ class Facts:
         return Page(items=versions[:limit], next=following)
 
     async def correct(self, user: str, id: str, correction: Correction) -> Memory:
-        await runtime.WRITES.run(user, self._correct, user, id, correction.text)
+        if marks := correction.model_dump(exclude={"text"}, exclude_none=True):
+            await runtime.WRITES.run(user, self._mark, user, id, marks)
+        if correction.text:
+            await runtime.WRITES.run(user, self._correct, user, id, correction.text)
         return await self.get(user, id)
 
     def _show(self, conn: Connection, user: str, stored: list[StoredFact]) -> list[Memory]:
         memories = facts.memories(conn, stored, speakers.names(conn, user))
         self.label(conn, user, memories)
         return list(memories.values())
+
+    def _mark(self, user: str, id: str, marks: dict[str, Any]) -> None:
+        with self.db.write(user) as tx:
+            fact = _find(tx, user, id)
+            if marks.get("pinned") and fact.status != "current":
+                raise Conflict(f"{id} is superseded. Write it again to pin it.")
+            tx.execute(update(table).filter_by(key=fact.key).values(marks))
+            ledger.announce(tx, fact)
+            feed.record(tx, user, "corrected", [id])
 
     def _correct(self, user: str, id: str, text: str) -> None:
         with self.db.read() as conn:
