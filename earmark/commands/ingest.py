@@ -101,9 +101,7 @@ class _Sender:
                 count = await self._recording(file, content, progress)
                 return _count(count, "turn") if count else "no speech was heard"
             await self._transcript(content, progress)
-        guess = content.guessed_encoding
-        note = f" (read as {guess}; --encoding names another)" if guess else ""
-        return _count(len(content.turns), "turn") + note
+        return "\n  ".join([_count(len(content.turns), "turn"), *content.warnings])
 
     async def _transcript(self, transcript: Transcript, progress: Meter) -> None:
         turns, path = transcript.turns, user_path(self.user, "/turns?wait=true")

@@ -25,7 +25,7 @@ MAX_VALUES = 200_000
 MAX_INSTRUCTIONS = 200_000
 SOCKETS_FOR_A_TOKEN = 20
 
-_FILE_ROUTE = re.compile(r"/v1/users/[^/]+/(audio|import|speakers|sounds)")
+_FILE_ROUTE = re.compile(r"/v1/users/[^/]+/(audio|transcripts|import|speakers|sounds)")
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _QUICK_BYTES = 1 << 16
 
@@ -101,6 +101,7 @@ class LimitsMiddleware:
         file = _FILE_ROUTE.fullmatch(scope["path"])
         megabytes, advice = {
             "audio": (self._settings.max_upload_mb, "see EARMARK_MAX_UPLOAD_MB"),
+            "transcripts": (self._settings.max_upload_mb, "see EARMARK_MAX_UPLOAD_MB"),
             "import": (self._settings.max_import_mb, "see EARMARK_MAX_IMPORT_MB"),
             "": (MAX_JSON_MB, "send it in parts"),
         }.get(file[1] if file else "", (MAX_CLIPS_MB, "send shorter clips"))

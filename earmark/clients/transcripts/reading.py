@@ -36,12 +36,18 @@ class Hints:
     session: str | None = None
     date_order: times.DateOrder | None = None
     encoding: str | None = None
+    speaker: str | None = None
+    """Who said the words that the file gives to nobody."""
+    mem0_user: str | None = None
+    """Whose memories to take from a Mem0 export."""
 
 
 @dataclass(frozen=True)
 class Transcript:
     turns: list[dict[str, str]]
-    guessed_encoding: str | None
+    skipped: Counter[str]
+    """How many things were left out, by reason."""
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,8 @@ def read_transcript(data: bytes, hints: Hints) -> Transcript:
             "the file holds no messages. In JSON, each needs a text, content or message field."
         )
     turns = [turn for run in _conversations(said) for turn in _turns(run, hints.session)]
-    return Transcript(turns, guessed_encoding)
+    guessed = [f"Read as {guessed_encoding}. --encoding names another."] if guessed_encoding else []
+    return Transcript(turns, Counter(), guessed)
 
 
 def _entries(text: str) -> list[Entry]:
