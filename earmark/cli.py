@@ -56,6 +56,14 @@ def serve(
 
 
 @app.command()
+def mcp(user: User = "default", data: Data = None, url: Url = None) -> None:
+    """Serve a user's memory as MCP tools, over standard input and output."""
+    from earmark.commands.mcp import serve_stdio
+
+    asyncio.run(serve_stdio(lazy.settings(data=data), url, user))
+
+
+@app.command()
 def talk(
     user: User = "default",
     file: Annotated[

@@ -5,7 +5,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, HttpUrl, JsonValue, SecretStr, ValidationError, field_validator
+from pydantic import (
+    Field,
+    HttpUrl,
+    JsonValue,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from earmark.errors import InvalidInput
@@ -91,6 +99,13 @@ class Settings(BaseSettings):
         """A time-out that was set for every request holds for replies too."""
         only_for_all = self.model_fields_set & {"llm_timeout_s", "llm_reply_timeout_s"}
         return self.llm_timeout_s if only_for_all == {"llm_timeout_s"} else self.llm_reply_timeout_s
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _signs(cls, secret: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        if info.data.get("webhook_url") and not secret:
+            raise ValueError("must be set with EARMARK_WEBHOOK_URL, to sign what is sent")
+        return secret
 
     @field_validator("data", "models")
     @classmethod

@@ -7,12 +7,17 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from earmark.clients.endpoint import Endpoint
 from earmark.datafolder import is_in_use, keep_new_files_private
 from earmark.errors import Conflict
 from earmark.settings import Settings, revealed
 
+if TYPE_CHECKING:
+    from earmark.memory.assemble import TextModels
+
+_LOADED: dict[tuple[Path, str], "TextModels"] = {}
 _ADVERT = "server.json"
 # Another command may have the folder, or a server that is still starting.
 _PATIENCE_S = 60
@@ -63,10 +68,18 @@ async def _try_to_reach(stack: AsyncExitStack, settings: Settings, audio: bool) 
         return None
 
 
+def _text_models(settings: Settings) -> "TextModels":
+    """Kept, for a command that reaches the folder again and again."""
+    from earmark.memory.assemble import load_text_models
+
+    key = settings.models, settings.embedder
+    return _LOADED.get(key) or _LOADED.setdefault(key, load_text_models(settings))
+
+
 @asynccontextmanager
 async def _stand_in(settings: Settings, audio: bool) -> AsyncIterator[Endpoint]:
     # Imported here: talking to a running server should not load the models' runtimes.
-    from earmark.memory.assemble import load_text_models, open_core
+    from earmark.memory.assemble import open_core
     from earmark.pipeline.assemble import load_models, open_pipeline, warm
     from earmark.server.app import create_app
     from earmark.server.hosting import access_for, bind, hosted, local_url
@@ -79,7 +92,7 @@ async def _stand_in(settings: Settings, audio: bool) -> AsyncIterator[Endpoint]:
             pipeline = await stack.enter_async_context(open_pipeline(settings, models))
             memory = pipeline.memory
         else:
-            pipeline, text_models = None, load_text_models(settings)
+            pipeline, text_models = None, _text_models(settings)
             keep_new_files_private()
             memory = await stack.enter_async_context(open_core(settings, text_models))
         # Left by a server that was killed.

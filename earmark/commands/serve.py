@@ -51,6 +51,9 @@ async def _run(settings: Settings, models: LoadedModels, listener: socket.socket
         # A full collection would walk every module's objects, and hold up a turn meanwhile.
         gc.freeze()
         with advertised(settings.data, Endpoint(server.url, cli_key)):
+            if server.wyoming_port is not None:
+                where = f"{settings.wyoming_host}:{server.wyoming_port}"
+                print(f"Wyoming listens at {where} with no key, as {settings.wyoming_user}")
             _greet(
                 settings,
                 db.name if db.shared else settings.data,

@@ -30,6 +30,11 @@ class Voices:
             self._names |= dict.fromkeys([*names, local], local if english else settings.voice)
         self._names |= {name: name for name in settings.voices.replace(",", " ").split()}
 
+    @property
+    def local(self) -> list[str]:
+        """The default first. One that was given as a path goes by its stock name."""
+        return [_AS_SET[0] if "/" in name else name for name in dict.fromkeys(self._names.values())]
+
     def check(self, name: str) -> str:
         if name not in self._names:
             known = ", ".join(name for name in self._names if "/" not in name)

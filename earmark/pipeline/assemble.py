@@ -48,6 +48,7 @@ from earmark.pipeline.speech.recogniser import SpeechModel, WhisperRecogniser
 from earmark.pipeline.speech.transcriber import Transcriber
 from earmark.pipeline.speech.transcript import Expectation
 from earmark.pipeline.speech.vocabulary import UserVocabulary
+from earmark.pipeline.speech_service import SpeechService
 from earmark.pipeline.turn_memory import TurnMemory
 from earmark.settings import Settings
 
@@ -141,6 +142,7 @@ class Pipeline:
     writers: Writers
     recordings: Recordings
     teacher: Teacher
+    speech: SpeechService
 
     def converse(
         self, user: str, options: Options, emit: Emit, session: str | None = None
@@ -192,7 +194,8 @@ async def open_pipeline(
         writers = _writers(settings, models, memory, scheduler, stack)
         teacher = Teacher(memory.roster, memory.sounds, models.hearing, models.vad)
         recordings = Recordings(memory.conversations, memory.profiles, perception)
-        yield Pipeline(memory, perception, writers, recordings, teacher)
+        speech = SpeechService(memory.profiles, memory.graph, perception, writers.voices)
+        yield Pipeline(memory, perception, writers, recordings, teacher, speech)
 
 
 def _writers(
@@ -206,7 +209,9 @@ def _writers(
     model: ModelWriter | EmbeddedWriter | None = None
     if memory.chat:
         patience = Patience(memory.chat, settings.reply_timeout_s)
+        readers_patience = Patience(memory.chat, settings.llm_timeout_s)
         stack.push_async_callback(patience.aclose)
+        stack.push_async_callback(readers_patience.aclose)
         tools = MemoryTools(memory.recaller, memory.facts, memory.fact_writer)
         model = ModelWriter(
             memory.working,
@@ -214,6 +219,7 @@ def _writers(
             tools if settings.llm_memory_tools else None,
             memory.chat,
             patience,
+            readers_patience,
             listens=settings.llm_audio,
             speaks=settings.llm_voice is not None,
         )

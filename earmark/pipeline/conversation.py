@@ -142,7 +142,7 @@ class Conversation:
             )
             return
         if to:
-            self._recalled = await self._memory.recall(to.text, to.id)
+            self._recalled = await self._memory.recall(to.text, to.id, to.speaker)
         self._recalled = await self._current(self._recalled)
         await self._deliver(options, self._recalled)
 

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from earmark.memory.context import count_tokens
 from earmark.memory.types import Recall, Turn
 from earmark.models.chat import CutReason, ToolCall
 from earmark.pipeline.options import ReplyOptions
@@ -80,6 +81,10 @@ class ReplyEnded:
     tokens_read: int = 0
     """An estimate."""
 
+    @property
+    def tokens_written(self) -> int:
+        return count_tokens(" ".join([self.text, *(c.arguments for c in self.calls.values())]))
+
 
 @dataclass(frozen=True)
 class Alert:
@@ -99,6 +104,8 @@ class Degraded:
     """Something failed, and the conversation goes on without it."""
 
     message: str
+    stands_in: bool = False
+    """The model has failed, so the reply is not its own."""
 
 
 ReplyEvent = ReplyStarted | ReplyText | ReplyAudio | ReplyEnded

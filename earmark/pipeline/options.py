@@ -35,7 +35,7 @@ class ReplyOptions:
 
     @property
     def answers_a_turn(self) -> bool:
-        return self.layout is not None or (self.prompt is None and self.exchange is None)
+        return self.prompt is None and (self.layout is not None or self.exchange is None)
 
 
 @dataclass(frozen=True)

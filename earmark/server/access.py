@@ -15,6 +15,10 @@ from earmark.server.tokens import Grant, Tokens
 
 _PUBLIC = re.compile(r"/|/healthz|/static/.*")
 _USER_ROUTE = re.compile(r"/v1/users/([^/]+)(/.*)?", re.DOTALL)
+# These serve the token's own user.
+_CALLERS_ROUTE = re.compile(
+    r"/v1/(realtime(/calls(/\w+/hangup)?)?|chat/completions|models|audio/\w+|mcp)"
+)
 # These name their user in the body, or not at all, and check the grant themselves.
 _MEM0_ROUTE = re.compile(r"/v1/ping/|/v[13]/memories/.*|/v2/entities/user/.*", re.DOTALL)
 _BROWSER_KEY = "openai-insecure-api-key."
@@ -114,6 +118,7 @@ def _beyond(grant: Grant, path: str) -> tuple[int, str] | None:
     if "/realtime/client_secrets" in path:
         return 403, "A token cannot mint another: use the server's key"
     route = _USER_ROUTE.fullmatch(path)
-    if path == "/v1/realtime" or _MEM0_ROUTE.fullmatch(path) or (route and route[1] == grant.user):
+    own = _CALLERS_ROUTE.fullmatch(path) or (route and route[1] == grant.user)
+    if own or _MEM0_ROUTE.fullmatch(path):
         return None
     return 403, "This token opens only its own user's routes"

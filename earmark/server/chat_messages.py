@@ -12,7 +12,7 @@ from earmark.memory.types import NewTurn
 _RECALLED = "Based on previous conversations, I recall:"
 
 
-class Part(BaseModel):
+class Part(BaseModel, extra="allow"):
     text: str | None = None
 
 

@@ -7,8 +7,11 @@ from pydantic import JsonValue, TypeAdapter, ValidationError
 from starlette.requests import HTTPConnection
 
 from earmark.errors import InvalidInput, Unavailable, describe
+from earmark.memory.requests import checked_user
 from earmark.memory.types import MAX_PAGE, Metadata, Name
 from earmark.pipeline.assemble import Pipeline
+
+DEFAULT_USER = "default"
 
 Part = TypeVar("Part")
 _METADATA: TypeAdapter[dict[str, JsonValue]] = TypeAdapter(Metadata)
@@ -41,6 +44,13 @@ async def _pipeline(request: HTTPConnection) -> Pipeline:
     return pipeline
 
 
+async def _caller(request: HTTPConnection) -> str:
+    """The user in the path. With none there, the token's, or else the default one."""
+    grant = request.state.grant
+    return checked_user(request.path_params.get("user") or (grant.user if grant else DEFAULT_USER))
+
+
+Caller = Annotated[str, Depends(_caller)]
 Audio = Annotated[Pipeline, Depends(_pipeline)]
 User = Annotated[Name, Path(description="One memory space: a person or a household.")]
 Wait = Annotated[bool, Query(description="Return only when the background work is done.")]
@@ -49,3 +59,7 @@ Tagged = Annotated[
     str | None, Query(description="A JSON object. Each key must have this value in the metadata.")
 ]
 Cursor = Annotated[str | None, Query(description="The `next` of the previous page.")]
+
+
+async def named_user(user: User) -> None:
+    """Documents the path's user for a route that takes a `Caller`."""

@@ -19,7 +19,7 @@ from earmark.settings import Settings
 _DRAIN_S = 10
 
 
-def bind(host: str, port: int) -> socket.socket:
+def bind(host: str, port: int, flags: str = "--host or --port") -> socket.socket:
     """Claim the address before the models load, so that a taken port is reported at once."""
     try:
         family, kind, protocol, _, address = socket.getaddrinfo(
@@ -34,7 +34,7 @@ def bind(host: str, port: int) -> socket.socket:
             raise
     except OSError as error:
         raise Unavailable(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another {flags}."
         ) from error
     return listener
 
@@ -108,4 +108,5 @@ async def hosted(app: FastAPI, listener: socket.socket) -> AsyncIterator[None]:
         yield
     finally:
         server.should_exit = True
-        await serving
+        async with app.state.resources:
+            await serving

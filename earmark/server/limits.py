@@ -5,7 +5,8 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 from starlette.datastructures import Headers
@@ -25,7 +26,9 @@ MAX_VALUES = 200_000
 MAX_INSTRUCTIONS = 200_000
 SOCKETS_FOR_A_TOKEN = 20
 
-_FILE_ROUTE = re.compile(r"/v1/users/[^/]+/(audio|transcripts|import|speakers|sounds)")
+_FILE_ROUTE = re.compile(
+    r"/v1(?:/users/[^/]+)?/(audio|transcripts|import|speakers|sounds)(?:/transcriptions)?"
+)
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _QUICK_BYTES = 1 << 16
 
@@ -48,54 +51,67 @@ class RateLimit:
         return math.ceil(self._ends - now) if self._counts[caller] > self.per_minute else 0
 
 
+class Sockets:
+    """Counts those that are open. A WebRTC call is one."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._callers: list[str] = []
+
+    @contextmanager
+    def seat(self, scope: Scope) -> Iterator[None]:
+        caller = _caller(scope)
+        if len(self._callers) >= self._most:
+            raise HTTPException(429, f"{self._most} sockets are open already (EARMARK_MAX_SOCKETS)")
+        if scope["state"].get("grant") and self._callers.count(caller) >= SOCKETS_FOR_A_TOKEN:
+            raise HTTPException(429, f"This user has {SOCKETS_FOR_A_TOKEN} sockets open already")
+        self._callers.append(caller)
+        try:
+            yield
+        finally:
+            self._callers.remove(caller)
+
+
+def _caller(scope: Scope) -> str:
+    grant = scope["state"].get("grant")
+    return f"user {grant.user}" if grant else f"host {(scope.get('client') or [''])[0]}"
+
+
 class LimitsMiddleware:
     """Sits inside the access check, so that strangers cannot use up a caller's share."""
 
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, sockets: Sockets) -> None:
         self._app = app
         self._settings = settings
         self._rate = RateLimit(settings.requests_per_minute)
-        self._sockets: list[str] = []
+        self._sockets = sockets
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or scope["path"] == "/healthz":
             return await self._app(scope, receive, send)
-        try:
-            caller = self._admit(scope)
-            if scope["type"] == "http":
-                receive = await self._bounded(scope, receive)
-        except HTTPException as refusal:
-            response = error_response(refusal.status_code, refusal.detail)
-            response.headers.update(refusal.headers or {})
-            return await response(scope, receive, send)
-        except InvalidInput as error:
-            return await explained(error)(scope, receive, send)
-        if scope["type"] == "http":
+        with ExitStack() as seat:
+            try:
+                self._admit(scope)
+                if scope["type"] == "http":
+                    receive = await self._bounded(scope, receive)
+                else:
+                    seat.enter_context(self._sockets.seat(scope))
+            except HTTPException as refusal:
+                response = error_response(refusal.status_code, refusal.detail)
+                response.headers.update(refusal.headers or {})
+                return await response(scope, receive, send)
+            except InvalidInput as error:
+                return await explained(error)(scope, receive, send)
             return await self._app(scope, receive, send)
-        self._sockets.append(caller)
-        try:
-            await self._app(scope, receive, send)
-        finally:
-            self._sockets.remove(caller)
 
-    def _admit(self, scope: Scope) -> str:
-        grant = scope["state"].get("grant")
-        caller = f"user {grant.user}" if grant else f"host {(scope.get('client') or [''])[0]}"
-        if wait_s := self._rate.wait_s(caller):
+    def _admit(self, scope: Scope) -> None:
+        if wait_s := self._rate.wait_s(_caller(scope)):
             raise HTTPException(
                 429,
                 f"More than {self._rate.per_minute} requests in a minute "
                 f"(EARMARK_REQUESTS_PER_MINUTE). Try again in {wait_s} s.",
                 {"Retry-After": str(wait_s)},
             )
-        if scope["type"] == "websocket":
-            if len(self._sockets) >= (most := self._settings.max_sockets):
-                raise HTTPException(429, f"{most} sockets are open already (EARMARK_MAX_SOCKETS)")
-            if grant and self._sockets.count(caller) >= SOCKETS_FOR_A_TOKEN:
-                raise HTTPException(
-                    429, f"This user has {SOCKETS_FOR_A_TOKEN} sockets open already"
-                )
-        return caller
 
     async def _bounded(self, scope: Scope, receive: Receive) -> Receive:
         file = _FILE_ROUTE.fullmatch(scope["path"])

@@ -4,10 +4,13 @@ import asyncio
 import os
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 
 from earmark import runtime
+from earmark.clock import system_clock
+from earmark.extras import needing
+from earmark.memory import webhook
 from earmark.memory.store.constants import SERVER_KEY, constant
 from earmark.models import Models
 from earmark.pipeline.assemble import LoadedModels, Pipeline, load_models, open_pipeline, warm
@@ -21,6 +24,7 @@ class RunningServer:
     url: str
     key: str | None
     """The one that was set, or made for an address beyond loopback."""
+    wyoming_port: int | None = None
 
 
 @asynccontextmanager
@@ -44,11 +48,22 @@ async def open_server(
 async def serving(
     settings: Settings, models: LoadedModels, listener: socket.socket, *more_keys: str
 ) -> AsyncIterator[tuple[Pipeline, RunningServer]]:
-    await warm(models, settings)
-    async with open_pipeline(settings, models) as pipeline:
+    async with AsyncExitStack() as stack:
+        await warm(models, settings)
+        pipeline = await stack.enter_async_context(open_pipeline(settings, models))
         db = pipeline.memory.db
         shared = await runtime.WRITES.run("", constant, db, SERVER_KEY) if db.shared else None
         key = revealed(settings.api_key) or generated_key(settings, shared)
         access = access_for(settings, key, *more_keys, shared=shared)
+        await stack.enter_async_context(webhook.sending(settings, db, system_clock))
+        wyoming_port = None
+        if settings.wyoming_port is not None:
+            with needing("wyoming"):
+                from earmark.server.wyoming import service
+
+            place = settings.wyoming_host, settings.wyoming_port
+            door = stack.enter_context(bind(*place, "EARMARK_WYOMING_HOST or --wyoming"))
+            wyoming_port = door.getsockname()[1]
+            await stack.enter_async_context(service.serving(settings, pipeline, door))
         async with hosted(create_app(settings, access, pipeline.memory, pipeline), listener):
-            yield pipeline, RunningServer(local_url(listener), key)
+            yield pipeline, RunningServer(local_url(listener), key, wyoming_port)

@@ -32,14 +32,27 @@ FILE_BODY = {
 
 @asynccontextmanager
 async def uploaded_file(request: Request) -> AsyncIterator[BinaryIO]:
-    async with uploaded_files(request) as files:
+    async with uploaded_form(request) as (file, _):
+        yield file
+
+
+@asynccontextmanager
+async def uploaded_form(request: Request) -> AsyncIterator[tuple[BinaryIO, dict[str, str]]]:
+    """One file, and the fields beside it that are not empty."""
+    async with _uploaded(request) as (files, fields):
         if len(files) != 1:
             raise InvalidInput(f"The form must hold one file, not {len(files)}")
-        yield files[0]
+        yield files[0], fields
 
 
 @asynccontextmanager
 async def uploaded_files(request: Request) -> AsyncIterator[list[BinaryIO]]:
+    async with _uploaded(request) as (files, _):
+        yield files
+
+
+@asynccontextmanager
+async def _uploaded(request: Request) -> AsyncIterator[tuple[list[BinaryIO], dict[str, str]]]:
     with ExitStack() as files:
 
         def new_file() -> BinaryIO:
@@ -52,7 +65,8 @@ async def uploaded_files(request: Request) -> AsyncIterator[list[BinaryIO]]:
                     form = await _FormParser(request.headers, stream, new_file).parse()
             except MultiPartException as error:
                 raise HTTPException(400, error.message) from error
-            yield [part.file for _, part in form.multi_items() if isinstance(part, UploadFile)]
+            sent = [part.file for _, part in form.multi_items() if isinstance(part, UploadFile)]
+            yield sent, {k: v for k, v in form.items() if isinstance(v, str) and v.strip()}
             return
         file = new_file()
         async for chunk in request.stream():
@@ -60,7 +74,7 @@ async def uploaded_files(request: Request) -> AsyncIterator[list[BinaryIO]]:
         if not file.tell():
             raise InvalidInput("The request's body is empty: send the file in it")
         file.seek(0)
-        yield [file]
+        yield [file], {}
 
 
 class _FormParser(MultiPartParser):

@@ -127,7 +127,8 @@ async def test_a_filter_that_cannot_be_honoured_is_refused(server):
         ({"user_id": "*"}, "one user_id"),
         ({"OR": [ANA, {"user_id": "bo"}]}, "one user_id"),
         ({"AND": [ANA, {"user_id": "bo"}]}, "contradict"),
-        ({"AND": [ANA, {"metadata": {"a": 1}}]}, "only by"),
+        ({"AND": [ANA, {"keywords": {"contains": "a"}}]}, "only by"),
+        ({"AND": [ANA, {"metadata": {"a": {"gt": 1}}}]}, "compared with a value"),
         ({"user_id": {"in": ["ana"]}}, "user_id"),
         ({"AND": ["ana"]}, "object"),
     ):
@@ -152,3 +153,34 @@ async def test_a_token_opens_only_its_user(settings, fake_models):
             (f"/v1/memories/{bos['id']}/", 200),
         ):
             assert (await server.http.delete(path)).status_code == status, path
+
+
+async def test_metadata_is_kept_and_filters(server):
+    (cat,) = await add(server, "I have a cat.", metadata={"topic": "pets"}, **ANA)
+    await add(server, "I have a canoe.", metadata={"topic": "boats"}, **ANA)
+    assert cat["metadata"]["topic"] == "pets"
+    pets = {"AND": [ANA, {"metadata": {"topic": "pets"}}]}
+    assert await listed(server, pets) == ["I have a cat"]
+    found = await call(server, "search/", query="What do I have?", filters=pets)
+    assert {"cat" in item["memory"] for item in found["results"]} == {True}
+
+    await server.http.put(f"/v1/memories/{cat['id']}/", json={"metadata": {"topic": "family"}})
+    assert await listed(server, pets) == []
+    assert (
+        await server.http.delete("/v1/memories/", params={"filters": str(pets)})
+    ).is_client_error
+    assert len(await listed(server)) == 2
+
+
+async def test_an_agent_filter_leaves_out_what_another_agent_was_told(server):
+    await add(server, "I have a cat.", agent_id="vet", **ANA)
+    await add(server, "I have a canoe.", agent_id="shop", **ANA)
+    assert await listed(server, {"AND": [ANA, {"agent_id": "vet"}]}) == ["I have a cat"]
+    assert len(await listed(server)) == 2
+
+
+async def test_without_inference_a_message_is_stored_as_written(server):
+    (added,) = await add(server, "Prefers aisle seats; no red-eyes", infer=False, **ANA)
+    assert [added["memory"]] == await listed(server) == ["Prefers aisle seats; no red-eyes"]
+    users = (await server.http.get("/v1/entities/")).json()["results"]
+    assert [(user["type"], user["name"]) for user in users] == [("user", "ana")]

@@ -26,6 +26,8 @@ BODIES = (
     {"query": "Where do I live?", "filters": {"OR": [{"user_id": "bo"}, {"user_id": "ana"}]}},
     {"filters": {"user_id": "*"}},
     {"messages": [{"role": "user", "content": "Planted."}], "user_id": "ana"},
+    {"messages": [{"role": "user", "content": "Where do I live?"}], "user": "ana", "model": "ana"},
+    {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "list"}},
 )
 
 
@@ -102,6 +104,8 @@ async def test_a_token_opens_nothing_about_the_server_and_mints_no_other(keyed):
     for method, path in (
         ("GET", "/metrics"),
         ("GET", "/v1/console/users"),
+        ("GET", "/v1/users"),
+        ("GET", "/v1/entities/"),
         ("POST", "/v1/reindex"),
         ("POST", "/v1/realtime/client_secrets"),
         ("POST", "/v1/users/bo/realtime/client_secrets"),

@@ -6,7 +6,7 @@ An entry holds ids and no words. Words are looked up when it is read, so erased 
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert
+from sqlalchemy import Connection, Row, delete, insert, select, text, update
 
 from earmark.clock import system_clock
 from earmark.memory.store import facts, speakers
@@ -28,6 +28,23 @@ def record(
 def drop_alerts(tx: Connection, user: str, turn_ids: Collection[str]) -> None:
     """An alert's kind gives away what was said."""
     tx.execute(delete(feed).filter_by(user=user, type="alert").where(feed.c.item.in_(turn_ids)))
+
+
+def with_unsent(conn: Connection) -> list[str]:
+    return list(conn.scalars(select(feed.c.user).where(text("unsent")).distinct()))
+
+
+def next_unsent(conn: Connection, user: str) -> Change | None:
+    """The oldest, but an alert before all else."""
+    query = select(feed).filter_by(user=user).where(text("unsent"))
+    rows = conn.execute(query.order_by(feed.c.type != "alert", feed.c.key).limit(1)).all()
+    return next(iter(shown(conn, user, rows)), None)
+
+
+def mark_sent(tx: Connection, user: str, key: int | None) -> None:
+    """With no key, all of them."""
+    unsent = update(feed).filter_by(user=user).values(unsent=False)
+    tx.execute(unsent.where(text("unsent")) if key is None else unsent.filter_by(key=key))
 
 
 def shown(conn: Connection, user: str, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Change]:

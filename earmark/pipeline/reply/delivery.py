@@ -89,7 +89,7 @@ class Delivery:
                 raise
             log.warning("%s. The built-in responder answers instead.", error)
             await self._emit(
-                events.Degraded(f"{in_full(error)}. The built-in responder answers instead.")
+                events.Degraded(f"{in_full(error)}. The built-in responder answers instead.", True)
             )
             self._output = ReplyOutput(
                 self._request.options, self._request.language, self._maker.voice, self._emit
@@ -133,8 +133,11 @@ class Delivery:
             )
         if self._request.head_start:
             self._request.head_start.drop()
-        messages = compose(self._given.prompt) if self._given else []
-        read = sum(count_tokens(str(message["content"])) for message in messages)
+        layout = (
+            self._request.options.layout if self._given and self._given.prompt.preamble else None
+        )
+        messages = (layout or compose)(self._given.prompt) if self._given else []
+        read = sum(count_tokens(str(message.get("content"))) for message in messages)
         await self._emit(events.ReplyEnded(text, self._outcome, error, calls, read))
 
     async def _store(self, text: str, calls: dict[str, ToolCall]) -> None:

@@ -46,6 +46,8 @@ class ModelWriter:
     tools: MemoryTools | None
     model: ChatModel
     patience: Patience
+    readers_patience: Patience
+    """For a chat client, which will wait longer than someone who is listening."""
     listens: bool
     speaks: bool
 
@@ -57,9 +59,8 @@ class ModelWriter:
         for round in range(ROUNDS + 1):
             yield given
             chat = self._chat(request, given.prompt, last=round == ROUNDS)
-            pieces = self.patience.watch(
-                head_start.stream(self.model, chat), since, chat.max_tokens
-            )
+            patience = self.readers_patience if request.options.layout else self.patience
+            pieces = patience.watch(head_start.stream(self.model, chat), since, chat.max_tokens)
             calls, clients = [], False
             async with aclosing(pieces):
                 async for piece in pieces:
@@ -142,7 +143,8 @@ class ModelWriter:
         if options.prompt is not None or options.exchange is not None:
             exchange = Recollection.of_exchange(options.exchange or ())
             asking = request.query.asking_turn
-            given = replace(given, exchange=exchange, asked=options.prompt, asking_turn=asking)
+            asked = (request.query.text or None) if options.layout else options.prompt
+            given = replace(given, exchange=exchange, asked=asked, asking_turn=asking)
             return Given(given, recalled.seq if recalled else None)
         draft = await self.context.read(request.user, request.session)
         given = replace(given, document=draft.document)

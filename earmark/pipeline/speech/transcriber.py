@@ -11,7 +11,7 @@ from earmark.models.audio import Audio
 from earmark.pipeline.metrics import Metrics
 from earmark.pipeline.scheduler import Scheduler
 from earmark.pipeline.speech.recogniser import SpeechModel
-from earmark.pipeline.speech.transcript import Expectation, Transcript, joined
+from earmark.pipeline.speech.transcript import Expectation, Hints, Transcript, Vocabulary, joined
 
 # After queueing this long, the live model would finish too late for the turn's end.
 _LATE_S = 0.08
@@ -63,7 +63,7 @@ class Transcriber:
             self.metrics.shed.labels("partials").inc()
         return transcript
 
-    async def draft(self, audio: Audio, language: str) -> str:
-        """For a recording, whose careful transcript follows."""
-        work = partial(self.live.transcribe, audio, Expectation(language))
+    async def draft(self, audio: Audio, language: str, known: Vocabulary | None = None) -> str:
+        """For a recording, which waits for live turns."""
+        work = partial(self.live.transcribe, audio, Expectation(language, known or Hints()))
         return joined([await self.scheduler.background(work)]).text

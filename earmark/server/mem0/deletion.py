@@ -20,6 +20,8 @@ async def delete_all(memory: Parts, scope: Scope, given: object, preview: bool) 
     sent = list(_ids(given))
     named = {name: value for name, value in sent if value != ANY}
     wildcards = {name for name, value in sent if value == ANY}
+    if scope.by_metadata:
+        raise InvalidInput("Nothing was erased: Earmark does not erase by metadata")
     if scope.session:
         return await memory.eraser.conversations(scope.user, [scope.session], preview=preview)
     if scope.by_agent or wildcards - {"run_id"}:

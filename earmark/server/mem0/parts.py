@@ -8,6 +8,7 @@ from fastapi import Depends
 from earmark.memory.conversations import Conversations
 from earmark.memory.erasure.eraser import Eraser
 from earmark.memory.left.facts.editing import Facts
+from earmark.memory.left.facts.writing import FactWriter
 from earmark.memory.profiles import Profiles
 from earmark.memory.recall import Recaller
 from earmark.memory.store.database import Database
@@ -20,6 +21,7 @@ class _Parts:
     conversations: Uses[Conversations]
     recaller: Uses[Recaller]
     facts: Uses[Facts]
+    writer: Uses[FactWriter]
     eraser: Uses[Eraser]
     profiles: Uses[Profiles]
 

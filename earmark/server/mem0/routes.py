@@ -8,16 +8,19 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request
 
 from earmark.errors import Conflict, InvalidInput, NotFound
 from earmark.memory import lookup
+from earmark.memory.bank import MemoryBank
 from earmark.memory.left.facts.editing import Correction
+from earmark.memory.left.facts.writing import NewMemory
 from earmark.memory.requests import RecallRequest, checked
 from earmark.memory.store import speakers
-from earmark.memory.types import MAX_K, MAX_PAGE, ExactName, Memory, Name
+from earmark.memory.types import MAX_K, MAX_PAGE, ExactName, Memory, Name, NewTurn
 from earmark.results import Erasure
 from earmark.server.chat_messages import spoken
+from earmark.server.dependencies import Uses
 from earmark.server.erasing import Erasing
 from earmark.server.mem0 import deletion, shapes
 from earmark.server.mem0.parts import Parts
-from earmark.server.mem0.scope import Scope, scope_of
+from earmark.server.mem0.scope import TELLERS, Scope, scope_of
 from earmark.server.mem0.shapes import Item
 
 router = APIRouter(tags=["mem0"])
@@ -39,9 +42,15 @@ async def ping() -> dict[str, str]:
 async def add(request: Request, body: shapes.Add, memory: Parts) -> shapes.AddResult:
     """Store the messages that are new. Returns once their facts are drawn."""
     scope = _scope(request, body)
-    messages = spoken(body.messages, session=scope.session, at=body.timestamp)
-    stored = await memory.conversations.add_unseen(scope.user, messages)
-    drawn = await to_thread(lookup.drawn_from, memory.db, scope.user, [turn.id for turn in stored])
+    tags = {**(body.metadata or {}), **scope.alternatives[0].by} or None
+    messages = spoken(body.messages, session=scope.session, at=body.timestamp, metadata=tags)
+    if not body.infer:
+        drawn = await _written(memory, scope, messages, body.immutable)
+    else:
+        ids = [turn.id for turn in await memory.conversations.add_unseen(scope.user, messages)]
+        drawn = await to_thread(lookup.drawn_from, memory.db, scope.user, ids)
+        for fact in drawn if body.immutable else ():
+            await memory.facts.correct(scope.user, fact.id, Correction(pinned=True))
     items = await _items(memory, scope.user, drawn)
     return shapes.AddResult(results=[shapes.Added(**dict(item)) for item in items])
 
@@ -50,7 +59,8 @@ async def add(request: Request, body: shapes.Add, memory: Parts) -> shapes.AddRe
 async def search(request: Request, body: shapes.Search, memory: Parts) -> shapes.Found:
     """Facts and episodes, best first. Mem0 cannot mark one as superseded, so those are left out."""
     scope = _scope(request, body)
-    k = MAX_K if scope.session else min(2 * body.top_k, MAX_K)
+    narrowed = scope.session or scope.by_agent or scope.by_metadata
+    k = MAX_K if narrowed else min(2 * body.top_k, MAX_K)
     asked = RecallRequest(query=body.query, k=k, at=body.reference_date)
     recalled = await memory.recaller.recall(scope.user, asked)
     items = await _items(memory, scope.user, await _within(memory, scope, recalled.recall.memories))
@@ -100,6 +110,13 @@ async def delete_all(
     return asked.answer(done, _DELETED)
 
 
+@router.get("/v1/entities/")
+async def users(memory: Uses[MemoryBank]) -> shapes.Entities:
+    """Every user. A token cannot see this."""
+    found = [shapes.Entity(id=user, name=user) for user in await memory.users()]
+    return shapes.Entities(results=found, count=len(found))
+
+
 @router.delete("/v2/entities/user/{id:path}/")
 async def delete_user(
     request: Request, id: Annotated[ExactName, Path()], memory: Parts, asked: Erasing
@@ -135,8 +152,10 @@ async def get(request: Request, id: MemoryId, memory: Parts) -> Item:
 
 @router.put(_MEMORY)
 async def update(request: Request, id: MemoryId, body: shapes.Update, memory: Parts) -> Item:
-    user, _ = await _find(request, memory, id)
-    corrected = await memory.facts.correct(user, id, Correction(text=body.text))
+    user, found = await _find(request, memory, id)
+    ids = {name: found.metadata[name] for name in TELLERS if name in found.metadata}
+    change = {"text": body.text, "metadata": None if body.metadata is None else body.metadata | ids}
+    corrected = await memory.facts.correct(user, id, checked(Correction, change))
     return (await _items(memory, user, [corrected]))[0]
 
 
@@ -150,10 +169,22 @@ async def delete(
 
 
 def _scope(request: Request, body: shapes.Scoped) -> Scope:
-    scope, grant = scope_of(body, body.filters), request.state.grant
+    tagged = {"metadata": body.metadata or {}} if isinstance(body, shapes.Listing) else {}
+    scope, grant = scope_of(body, {"AND": [body.filters or {}, tagged]}), request.state.grant
     if grant and grant.user != scope.user:
         raise HTTPException(403, "This token opens only its own user's memories")
     return scope
+
+
+async def _written(
+    memory: Parts, scope: Scope, messages: list[NewTurn], pinned: bool
+) -> list[Memory]:
+    """The assistant's words are kept as turns, since they are no facts about the user."""
+    fields = {"text", "speaker", "at", "metadata"}
+    own = [turn.model_dump(include=fields) for turn in messages if turn.role == "user"]
+    facts = [checked(NewMemory, {**fact, "pinned": pinned}) for fact in own]
+    await memory.conversations.add_unseen(scope.user, [t for t in messages if t.role != "user"])
+    return [await memory.writer.write(scope.user, fact, scope.session) for fact in facts]
 
 
 async def _find(request: Request, memory: Parts, id: str) -> tuple[str, Memory]:
@@ -170,6 +201,7 @@ async def _find(request: Request, memory: Parts, id: str) -> tuple[str, Memory]:
 
 async def _within(memory: Parts, scope: Scope, found: list[Memory]) -> list[Memory]:
     current = [each for each in found if each.status == "current"]
+    current = [each for each in current if any(way.passes(each) for way in scope.alternatives)]
     if scope.session is None:
         return current
     said = set(await to_thread(lookup.turn_ids, memory.db, scope.user, scope.session))

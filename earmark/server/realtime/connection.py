@@ -9,7 +9,6 @@ from typing import Any
 
 from pydantic import BaseModel
 from starlette.types import Message
-from starlette.websockets import WebSocket
 
 from earmark.errors import Conflict, EarmarkError, InvalidInput, NotFound
 from earmark.memory.conversations import new_id
@@ -19,13 +18,13 @@ from earmark.memory.working.document import call_block, result_block
 from earmark.models.chat import ToolCall
 from earmark.pipeline import events
 from earmark.pipeline.assemble import Pipeline
-from earmark.pipeline.options import ReplyOptions
+from earmark.pipeline.options import Options, ReplyOptions
 from earmark.server.chat_messages import spoken
 from earmark.server.limits import MAX_INSTRUCTIONS, check_json
 from earmark.server.realtime import client_events as client
 from earmark.server.realtime import saved_history
 from earmark.server.realtime.echo import ExchangeEcho
-from earmark.server.realtime.outbox import Outbox
+from earmark.server.realtime.outbox import Outbox, Socket
 from earmark.server.realtime.replay import Replay
 from earmark.server.realtime.server_events import ROOT, Translator, Wire, message, text_content
 from earmark.server.realtime.session import Session
@@ -44,13 +43,13 @@ _CODES: dict[tuple[str, type[Exception]], str] = {
 
 
 class Connection:
-    def __init__(self, socket: WebSocket, user: str, pipeline: Pipeline, session: Session) -> None:
+    def __init__(self, socket: Socket, user: str, pipeline: Pipeline, session: Session) -> None:
         self._socket = socket
         self._session = session
         self._can_speak = pipeline.writers.can_speak
         self._system_items: dict[str, str] = {}
         self._outbox = Outbox(socket)
-        self._conversation = pipeline.converse(user, session.options(), self._emit)
+        self._conversation = pipeline.converse(user, self._options(session), self._emit)
         self._translator = Translator(self._conversation.id)
         conversations, context = pipeline.memory.conversations, pipeline.memory.working
         self._replay = Replay(user, self._conversation.id, conversations, context)
@@ -120,8 +119,7 @@ class Connection:
                 await self._announce("session.updated")
                 conversation.get_ready()
             case client.OutputClear():
-                cleared = {"response_id": await conversation.silence() or ""}
-                await send([{"type": "output_audio_buffer.cleared", **cleared}])
+                await self._clear_output()
             case client.ItemCreate():
                 await self._insert(event)
             case client.ItemDelete():
@@ -142,6 +140,13 @@ class Connection:
             case client.ResponseCancel():
                 await conversation.cancel(event.response_id)
 
+    def _options(self, session: Session) -> Options:
+        return session.options()
+
+    async def _clear_output(self) -> None:
+        cleared = {"response_id": await self._conversation.silence() or ""}
+        await self._outbox.send([{"type": "output_audio_buffer.cleared", **cleared}])
+
     async def _announce(self, kind: str) -> None:
         self._configure()
         self._outbox.extensions = self._session.earmark.events
@@ -150,7 +155,7 @@ class Connection:
 
     def _configure(self) -> None:
         reply = self._reply_options(client.ResponseParameters())
-        self._conversation.configure(replace(self._session.options(), reply=reply))
+        self._conversation.configure(replace(self._options(self._session), reply=reply))
 
     async def _insert(self, event: client.ItemCreate) -> None:
         item, after = event.item, event.previous_item_id
@@ -231,7 +236,8 @@ class Connection:
         await self._outbox.send(self._translator.added(item.model_dump() | created))
 
     def _reply_options(self, parameters: client.ResponseParameters) -> ReplyOptions:
-        reply = self._session.updated(parameters.model_extra or {}, self._can_speak).options().reply
+        session = self._session.updated(parameters.model_extra or {}, self._can_speak)
+        reply = self._options(session).reply
         return replace(
             reply,
             instructions="\n\n".join([reply.instructions, *self._system_items.values()]),

@@ -4,8 +4,10 @@ import asyncio
 import json
 import logging
 from collections.abc import Iterable
+from typing import Protocol
 
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.types import Message
+from starlette.websockets import WebSocketDisconnect
 
 from earmark.memory.conversations import new_id
 from earmark.server.realtime.server_events import Wire
@@ -15,10 +17,18 @@ log = logging.getLogger(__name__)
 STALLED_S = 20.0
 
 
+class Socket(Protocol):
+    """A WebSocket, or what stands in for one."""
+
+    async def receive(self) -> Message: ...
+
+    async def send_text(self, data: str) -> None: ...
+
+
 class Outbox:
     """Sending waits for the client to read, so a slow reader holds up only its own conversation."""
 
-    def __init__(self, socket: WebSocket) -> None:
+    def __init__(self, socket: Socket) -> None:
         self.extensions = False
         self.stalled = False
         self._socket = socket

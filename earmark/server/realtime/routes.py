@@ -7,17 +7,17 @@ from pydantic import BaseModel, Field
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from earmark.errors import Unavailable
 from earmark.memory.conversations import new_id
 from earmark.pipeline.assemble import Pipeline
-from earmark.server.dependencies import Audio, User
-from earmark.server.errors import error_response
+from earmark.server.dependencies import DEFAULT_USER, Audio, User
+from earmark.server.errors import error_response, explained
 from earmark.server.realtime.connection import Connection
 from earmark.server.realtime.session import Session
 from earmark.server.tokens import Grant, Tokens
 
 router = APIRouter(tags=["realtime"])
 
-DEFAULT_USER = "default"
 _NO_SOCKET = "There is no socket at this path. Use /v1/users/USER/realtime or /v1/realtime."
 _OVERLOADED = "The server is at capacity: its callers are already waiting. Try again in a moment."
 
@@ -45,19 +45,13 @@ async def default_socket(socket: WebSocket, pipeline: Audio) -> None:
 
 @router.websocket("/v1/users/{user}/realtime")
 async def user_socket(socket: WebSocket, user: User, pipeline: Audio) -> None:
-    grant: Grant | None = socket.state.grant
-    asked: dict[str, Any] = {"model": socket.query_params.get("model")}
-    # Pipecat appends ?model= to a URL that may already have a query.
-    if socket.query_params.get("events", "").partition("?")[0] == "earmark":
-        asked["earmark"] = {"events": True}
-    session = _session(socket, pipeline, {**asked, **(grant.session if grant else {})})
-    metrics = pipeline.perception.metrics
-    if pipeline.perception.scheduler.overloaded:
-        metrics.shed.labels("sockets").inc()
-        await socket.send_denial_response(error_response(503, _OVERLOADED))
+    try:
+        session = opening_session(socket, pipeline, {})
+    except Unavailable as error:
+        await socket.send_denial_response(explained(error))
         return
     await socket.accept("realtime" if "realtime" in socket.scope["subprotocols"] else None)
-    with metrics.sockets.track_inprogress():
+    with pipeline.perception.metrics.sockets.track_inprogress():
         await Connection(socket, user, pipeline, session).run()
 
 
@@ -89,6 +83,22 @@ def explaining(not_found: ASGIApp) -> ASGIApp:
         await answer(scope, receive, send)
 
     return app
+
+
+def opening_session(
+    request: HTTPConnection, pipeline: Pipeline, changes: dict[str, Any]
+) -> Session:
+    """That of a new socket or call. Raises Unavailable if the server can take no more."""
+    if pipeline.perception.scheduler.overloaded:
+        pipeline.perception.metrics.shed.labels("sockets").inc()
+        raise Unavailable(_OVERLOADED)
+    grant: Grant | None = request.state.grant
+    asked: dict[str, Any] = {"model": request.query_params.get("model")}
+    # Pipecat appends ?model= to a URL that may already have a query.
+    if request.query_params.get("events", "").partition("?")[0] == "earmark":
+        asked["earmark"] = {"events": True}
+    session = _session(request, pipeline, {**asked, **(grant.session if grant else {})})
+    return session.updated(changes, pipeline.writers.can_speak)
 
 
 def _session(request: HTTPConnection, pipeline: Pipeline, changes: dict[str, Any]) -> Session:

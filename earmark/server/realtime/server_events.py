@@ -6,7 +6,6 @@ from collections.abc import Callable, Generator, Iterator
 from typing import Any, get_args
 
 from earmark.errors import NotFound
-from earmark.memory.context import count_tokens
 from earmark.memory.types import Turn
 from earmark.models.chat import CutReason, ToolCall
 from earmark.pipeline import events
@@ -252,8 +251,7 @@ class _Response:
 
 def _usage(end: events.ReplyEnded) -> Wire:
     """Estimates. Audio is heard and spoken locally, so it takes no tokens."""
-    read = end.tokens_read
-    written = count_tokens(" ".join([end.text, *(call.arguments for call in end.calls.values())]))
+    read, written = end.tokens_read, end.tokens_written
     cached = {"text_tokens": 0, "audio_tokens": 0}
     return {
         "total_tokens": read + written,

@@ -31,6 +31,9 @@ def _voice_name(voice: object) -> object:
     return voice.get("id") if isinstance(voice, dict) else voice
 
 
+VoiceName = Annotated[Name | None, BeforeValidator(_voice_name)]
+
+
 class Format(BaseModel):
     type: Literal["audio/pcm", "audio/pcmu", "audio/pcma"] = "audio/pcm"
     rate: int = Field(default=24_000, ge=8000, le=48_000)
@@ -62,7 +65,7 @@ class Input(BaseModel):
 class Output(BaseModel):
     format: Format = Format()
     speed: Speed = 1.0
-    voice: Annotated[Name | None, BeforeValidator(_voice_name)] = None
+    voice: VoiceName = None
 
 
 class AudioSettings(BaseModel):

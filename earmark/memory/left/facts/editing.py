@@ -119,6 +119,10 @@ class Facts:
             if marks.get("pinned") and fact.status != "current":
                 raise Conflict(f"{id} is superseded. Write it again to pin it.")
             tx.execute(update(table).filter_by(key=fact.key).values(marks))
+            if "metadata" in marks and fact.written_by == "application":
+                # Recall filters by the turn, which here is only the fact's own words.
+                turn = turns.by_keys(tx, [fact.turn])[fact.turn]
+                turns.change(tx, turn, metadata=marks["metadata"] or None)
             ledger.announce(tx, fact)
             feed.record(tx, user, "corrected", [id])
 

@@ -1,0 +1,1 @@
+"""OpenAI's chat completions and audio routes, with memory."""

@@ -1,0 +1,1 @@
+"""The Realtime protocol over WebRTC. Needs the `webrtc` extra."""

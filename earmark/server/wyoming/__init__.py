@@ -1,0 +1,1 @@
+"""Home Assistant's protocol. Needs the `wyoming` extra."""
