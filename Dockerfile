@@ -3,7 +3,7 @@ WORKDIR /src
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY earmark earmark
 # The voice extra is GPL. Build with --build-arg EXTRAS=[postgres] for an image without it.
-ARG EXTRAS=[voice,postgres]
+ARG EXTRAS=[voice,postgres,mcp,webrtc,wyoming]
 RUN python -m venv /opt/earmark \
     && /opt/earmark/bin/pip install --no-cache-dir -c constraints.txt ".${EXTRAS}"
 

@@ -1,4 +1,5 @@
 PYTHON ?= python3
+EXTRAS := voice,mic,mcp,webrtc,wyoming
 BIN := .venv/bin
 PEERS := tests/integrations/peers
 
@@ -41,20 +42,21 @@ lint-web:
 	npx --yes @biomejs/biome@2.6.11 check --error-on-warnings $(ARGS)
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Earmark needs Python 3.11 or newer: try make PYTHON=python3.12")'
+	@$(PYTHON) scripts/check_platform.py
 	$(PYTHON) -m venv .venv
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install -c constraints.txt -e '.[voice,mic]'
+	$(BIN)/python -m pip install -c constraints.txt -e '.[$(EXTRAS)]'
 	@touch $@
 
 .venv/.test: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install -q -c constraints.txt -e '.[voice,mic,postgres,dev]'
+	$(BIN)/python -m pip install -q -c constraints.txt -e '.[$(EXTRAS),postgres,dev]'
 	@touch $@
 
 # Pins every dependency for every platform. Needs uv.
 constraints:
-	uv pip compile pyproject.toml --extra voice --extra mic --extra postgres --extra dev --universal \
+	uv pip compile pyproject.toml --universal \
+		$(addprefix --extra ,voice mic mcp webrtc wyoming postgres dev) \
 		--python-version 3.11 --no-header --no-annotate --quiet -o constraints.txt
 	uv pip compile $(PEERS)/requirements.txt --universal \
 		--python-version 3.11 --no-header --no-annotate --quiet -o $(PEERS)/constraints.txt

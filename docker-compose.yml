@@ -1,4 +1,5 @@
 # `docker compose up`, then open the link in the log. It carries the key made at first start.
+# `EARMARK_CHAT=true docker compose up` adds the embedded chat model.
 # docs/deployment.md describes the profiles.
 
 x-environment: &environment
@@ -15,10 +16,20 @@ x-environment: &environment
   EARMARK_RETENTION_DAYS:
   EARMARK_LLM_API_KEY:
   EARMARK_LLM_TIMEOUT_S:
+  EARMARK_LLM_EXTRA:
+  EARMARK_CHAT:
+  EARMARK_CHAT_MODEL:
+  EARMARK_ALERTS:
+  EARMARK_ALERT_TEXT:
+  EARMARK_EMERGENCY_NUMBER:
+  EARMARK_CRISIS_NUMBER:
+  EARMARK_WEBHOOK_URL:
+  EARMARK_WEBHOOK_SECRET:
+  EARMARK_ICE_SERVERS:
 
 x-dependencies: &dependencies
   qdrant:
-    condition: service_started
+    condition: service_healthy
   ollama-pull:
     condition: service_completed_successfully
     required: false
@@ -57,10 +68,21 @@ services:
     environment:
       QDRANT__TELEMETRY_DISABLED: "true"
     volumes: ["qdrant:/qdrant/storage"]
+    healthcheck:
+      # The image has bash, but no curl.
+      test:
+        - CMD
+        - bash
+        - -c
+        - >-
+          exec 3<>/dev/tcp/127.0.0.1/6333 && printf 'GET /readyz HTTP/1.0\r\n\r\n' >&3 &&
+          read -r status <&3 && [[ $$status == *200* ]]
+      interval: 3s
+      retries: 100
 
   # OLLAMA_MODEL=qwen2.5:3b docker compose --profile ollama up
   ollama:
-    image: ollama/ollama
+    image: ollama/ollama:0.13.5
     profiles: [ollama]
     restart: unless-stopped
     environment:
@@ -73,7 +95,7 @@ services:
       retries: 12
 
   ollama-pull:
-    image: ollama/ollama
+    image: ollama/ollama:0.13.5
     profiles: [ollama]
     environment:
       OLLAMA_HOST: ollama:11434
@@ -90,11 +112,18 @@ services:
 
   # `docker compose up proxy` starts the cluster without the single server.
   proxy:
-    image: caddy:2
+    image: caddy:2.11
     profiles: [cluster]
     restart: unless-stopped
-    ports: ["127.0.0.1:8766:8766"]
-    volumes: ["./deploy/Caddyfile:/etc/caddy/Caddyfile:ro"]
+    environment:
+      EARMARK_SITE: "${EARMARK_SITE:-:8766}"
+    # A domain name in EARMARK_SITE gets a certificate, which takes ports 80 and 443. With none,
+    # nothing listens behind those two, and Docker gives them spare ports.
+    ports:
+      - "127.0.0.1:8766:8766"
+      - "${EARMARK_SITE:+80:}80"
+      - "${EARMARK_SITE:+443:}443"
+    volumes: ["./deploy/Caddyfile:/etc/caddy/Caddyfile:ro", "certificates:/data"]
     depends_on: [earmark-1, earmark-2]
 
   earmark-1:
@@ -128,5 +157,6 @@ volumes:
   ollama:
   postgres:
   postgres-socket:
+  certificates:
   index-1:
   index-2:

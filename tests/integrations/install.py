@@ -51,8 +51,16 @@ def test_a_clean_install_does_the_main_job(tmp_path, monkeypatch, source):
 
         monkeypatch.setenv("EARMARK_URL", url)
         assert "rain" in run(python, ROOT / "examples/own_agent.py", asked)
-        for example in ("python_client.py", "openai_sdk.py", "own_recogniser.py", "own_models.py"):
-            assert "Lisbon" in run(python, ROOT / "examples" / example)
+        examples = (
+            "python_client",
+            "openai_sdk",
+            "chat_completions",
+            "own_recogniser",
+            "own_models",
+        )
+        for example in examples:
+            assert "Lisbon" in run(python, ROOT / "examples" / f"{example}.py")
+        assert "earmark[mcp]" in httpx.post(f"{url}v1/mcp", json={}).text
 
 
 def _console_files(url):

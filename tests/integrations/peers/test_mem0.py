@@ -45,3 +45,12 @@ async def test_the_async_client_with_a_users_token(earmark):
 
 def test_the_example(example):
     assert "Lisbon" in example("mem0_client.py")
+
+
+def test_metadata_plain_writes_and_users(earmark):
+    client, mine = MemoryClient(api_key=earmark.key, host=earmark.url), {"user_id": "tagged"}
+    client.add("Prefers aisle seats", **mine, infer=False, metadata={"topic": "travel"})
+    client.add("I have a cat.", **mine, metadata={"topic": "pets"})
+    travel = {"AND": [mine, {"metadata": {"topic": "travel"}}]}
+    assert texts(client.get_all(filters=travel)) == ["Prefers aisle seats"]
+    assert "tagged" in [user["name"] for user in client.users()["results"]]
