@@ -1,6 +1,7 @@
 """A client that streams audio as a microphone would, and times what comes back."""
 
 import asyncio
+import base64
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from earmark.models.audio import RATE, Audio
 from earmark.pipeline.formats import AudioFormat
 
 _CHUNK_MS = 20
+_REPLY = AudioFormat()
 
 
 @dataclass
@@ -31,6 +33,8 @@ class Timed:
     reply: str = ""
     first_audio_ms: float | None = None
     """From the end of speech. None if the speaker went on before any reply was heard."""
+    gaps_ms: list[float] = field(default_factory=list)
+    """Each time that the reply's audio ran out inside a sentence."""
 
     @property
     def seconds(self) -> float:
@@ -48,6 +52,8 @@ class Caller:
     modality: str = "audio"
     turns: list[Timed] = field(default_factory=list)
     session: str = ""
+    replies_ended: int = 0
+    playing_until: float = 0
     _sent_at: list[float] = field(default_factory=list)
 
     async def call(self, pieces: Iterable[Audio]) -> list[Timed]:
@@ -76,7 +82,7 @@ class Caller:
         await socket.send(json.dumps({"type": "input_audio_buffer.clear"}))
 
     async def _listen(self, socket: ClientConnection) -> None:
-        ended_ms, answered, replying, all_heard = 0, None, False, False
+        ended_ms, answered, replying, all_heard, in_a_sentence = 0, None, False, False, False
         async for frame in socket:
             now, event = perf_counter(), json.loads(frame)
             match event["type"]:
@@ -88,13 +94,21 @@ class Caller:
                     self.turns.append(self._timed(event, self._since(ended_ms, now)))
                 case "response.created":
                     answered, replying = self.turns[-1], True
-                case "response.output_text.delta" if answered:
+                case "response.output_text.delta" | "response.output_audio_transcript.delta" if (
+                    answered
+                ):
+                    in_a_sentence = answered.reply.rstrip(' "”')[-1:] not in ".!?…"
                     answered.reply += event["delta"]
                 case "response.done":
                     replying = False
+                    self.replies_ended += 1
                 case "response.output_audio.delta" if answered:
-                    answered.first_audio_ms = self._since(answered.end_s * 1000, now)
-                    answered = None
+                    if answered.first_audio_ms is None:
+                        answered.first_audio_ms = self._since(answered.end_s * 1000, now)
+                    elif in_a_sentence and now > self.playing_until:
+                        answered.gaps_ms.append((now - self.playing_until) * 1000)
+                    lasts = len(base64.b64decode(event["delta"])) / _REPLY.width / _REPLY.rate
+                    self.playing_until = max(now, self.playing_until) + lasts
                 case "error":
                     raise EarmarkError(event["error"]["message"])
                 case "input_audio_buffer.cleared":

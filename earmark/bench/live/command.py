@@ -8,6 +8,8 @@ from rich.console import Console
 from typer import Option
 
 from earmark.commands import lazy
+from earmark.errors import InvalidInput
+from earmark.extras import needing
 
 if TYPE_CHECKING:
     from earmark.bench.live.clips import Recording
@@ -26,15 +28,31 @@ def _read(folder: Path, most: int | None = None) -> "list[Recording]":
 
 
 def latency(
-    data: Data,
+    data: Annotated[
+        Path | None, Option(metavar="DIR", exists=True, file_okay=False, help="Speech recordings.")
+    ] = None,
     clips: Clips = None,
     memories: Memories = 10_000,
     plot: Annotated[Path | None, Option(metavar="SVG", help="Draw the stages.")] = None,
+    chat: Annotated[bool, Option("--chat", help="Time the embedded chat model instead.")] = False,
+    doors: Annotated[bool, Option("--doors", help="Compare WebRTC and Wyoming instead.")] = False,
 ) -> None:
     """The wait from the end of a turn to memory ready, beside the usual design."""
-    from earmark.bench.live.latency import run
+    if chat:
+        from earmark.bench.live import chat as chatting
 
-    run(lazy.settings(), _read(data, clips), memories, plot, Console())
+        chatting.run(lazy.settings(), Console())
+    elif doors:
+        with needing("webrtc,wyoming"):
+            from earmark.bench.live import doors as compared
+
+        asyncio.run(compared.run(lazy.settings(), Console()))
+    elif data:
+        from earmark.bench.live.latency import run
+
+        run(lazy.settings(), _read(data, clips), memories, plot, Console())
+    else:
+        raise InvalidInput("Give --data, --chat or --doors")
 
 
 def load(

@@ -11,7 +11,7 @@ from earmark.commands import lazy
 
 
 def locomo(
-    data: Annotated[Path, typer.Option(help="A file in the format of locomo10.json.")],
+    data: Annotated[Path, typer.Option(help="A locomo10.json, or a folder of REALTALK chats.")],
     conversations: Annotated[
         int | None, typer.Option(min=1, help="Use only this many, from the start.")
     ] = None,
@@ -22,7 +22,7 @@ def locomo(
         bool, typer.Option(help="With EARMARK_LLM_MODEL, also answer and grade each question.")
     ] = True,
 ) -> None:
-    """Evidence recall@5 on LoCoMo, beside dense search, BM25 and Mem0."""
+    """Evidence recall@5 on LoCoMo or REALTALK, beside dense search, BM25 and Mem0."""
     from earmark.bench.locomo import dataset, run
 
     loaded = dataset.load(data, captions=captions)[:conversations]

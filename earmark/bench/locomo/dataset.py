@@ -1,4 +1,4 @@
-"""Reads the standard `locomo10.json` format."""
+"""Reads the standard `locomo10.json` format, and REALTALK's chats."""
 
 import json
 import re
@@ -32,14 +32,21 @@ class Conversation:
     questions: list[Question]
 
 
+def samples(path: Path) -> list[dict[str, Any]]:
+    """A file in the format of locomo10.json, or a folder of REALTALK's chats."""
+    if not path.is_dir():
+        return list(json.loads(path.read_bytes()))
+    chats = {file.stem: json.loads(file.read_bytes()) for file in sorted(path.glob("*.json"))}
+    return [{"sample_id": id, "conversation": chat, "qa": chat["qa"]} for id, chat in chats.items()]
+
+
 def load(file: Path, *, captions: bool = True) -> list[Conversation]:
     try:
-        samples = json.loads(file.read_text(encoding="utf-8"))
-        conversations = [_conversation(n, sample, captions) for n, sample in enumerate(samples)]
+        conversations = [_conversation(n, each, captions) for n, each in enumerate(samples(file))]
     except OSError as error:
         raise InvalidInput(f"Cannot read {file}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InvalidInput(f"{file} is not in LoCoMo's format: {error!r}") from error
+        raise InvalidInput(f"{file} is not in LoCoMo's format or REALTALK's: {error!r}") from error
     if not any(conversation.questions for conversation in conversations):
         raise InvalidInput(f"{file} holds no question of categories 1-4 with evidence")
     return conversations
@@ -54,7 +61,7 @@ def _conversation(number: int, sample: dict[str, Any], captions: bool) -> Conver
             text=text,
             speaker=turn["speaker"],
             session=session,
-            at=_time(talk[f"{session}_date_time"]),
+            at=_time(turn, talk.get(f"{session}_date_time")),
         )
         for session in sorted(sessions, key=lambda key: int(key.removeprefix("session_")))
         for turn in talk[session]
@@ -72,9 +79,12 @@ def _conversation(number: int, sample: dict[str, Any], captions: bool) -> Conver
 
 
 def _text(turn: dict[str, Any], captions: bool) -> str:
-    caption = turn.get("blip_caption") if captions else None
-    return str(f"{turn['text']} [shares {caption}]" if caption else turn["text"]).strip()
+    caption = turn.get("blip_caption") if captions and "text" in turn else None
+    text = turn["clean_text"] if "clean_text" in turn else turn["text"]
+    return str(f"{text} [shares {caption}]" if caption else text).strip()
 
 
-def _time(written: str) -> datetime:
-    return datetime.strptime(f"{written} +0000", "%I:%M %p on %d %B, %Y %z")
+def _time(turn: dict[str, Any], of_session: str | None) -> datetime:
+    if "date_time" in turn:
+        return datetime.strptime(f"{turn['date_time']} +0000", "%d.%m.%Y, %H:%M:%S %z")
+    return datetime.strptime(f"{of_session} +0000", "%I:%M %p on %d %B, %Y %z")

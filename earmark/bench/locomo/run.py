@@ -114,7 +114,7 @@ def _table(results: dict[str, list[Result]], turns: int, *, judged: bool) -> Tab
         "ms\np50/95",
         *(["Judged\ncorrect"] if judged else []),
         title=f"Evidence recall@{K}: {questions} questions over {turns} turns",
-        caption="Data: LoCoMo (Maharana et al. 2024, CC BY-NC 4.0)",
+        caption="Data: LoCoMo (Maharana et al. 2024, CC BY-NC 4.0) or REALTALK (Lee et al. 2025)",
         box=None,
         pad_edge=False,
     )
