@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from earmark.language.grammar import Words
+from earmark.language.lexicon import OWN, WH
 from earmark.models.arrays import Floats
 from earmark.models.runtime import open_session
 
@@ -78,9 +79,19 @@ def stretches(words: Words) -> Iterator[Stretch]:
         if "?" in words[end - 1].text:
             votes[acts.index("statement")] = -np.inf
         act = acts[int(votes.argmax())]
+        if act in ASKING and not _shows_asking(words[start:end], scores[start:end, 1]):
+            act = "statement"
         if found and found[-1][2] == act == "statement":
             start = found.pop()[0]
         found.append((start, end, act))
     for start, end, act in found:
         kept = [at for at in range(start, end) if scores[at, 1] < 0] or [start, end - 1]
         yield Stretch(words[start:end], act, words[kept[0] : kept[-1] + 1])
+
+
+def _shows_asking(words: Words, framing: Floats) -> bool:
+    """Words that open with their subject, as "my pension book is" does, need a sign of it."""
+    lower = [word.text.lower() for word in words]
+    framed = any(score > 0 and word.isalpha() for word, score in zip(lower, framing, strict=True))
+    marked = framed or "?" in lower[-1] or any(word in WH for word in lower)
+    return marked or lower[0] not in (*OWN, "the", "a", "an")

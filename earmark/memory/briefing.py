@@ -104,7 +104,7 @@ class Briefings:
             rows += [{"feeling": each.key, "occasion": MOOD} for each in felt]
             told = [hit for hit in summary[-1:] if hit.memory.kind == "fact"]
             told = [hit for hit in told if hit.speaker == query.speaker and not rows]
-            last_time = next((hit for hit in told if _is_new(tx, hit.key, RECAP)), None)
+            last_time = next((hit for hit in told if _is_worth_recalling(tx, hit)), None)
             rows += [{"fact": last_time.key, "occasion": RECAP}] if last_time else []
             for row in rows:
                 tx.execute(insert(briefed).values(user=user, **row))
@@ -196,6 +196,13 @@ def _block(
         felt = descriptions.mood(mood, "their")
         notes.append(f"[feeling, said {mood.at:%Y-%m-%d}] {names[mood.speaker]}: Felt {felt}.")
     return context.render(query, [], notes)
+
+
+def _is_worth_recalling(conn: Connection, hit: Hit) -> bool:
+    """Not what is over, and not a mood, which is asked after by itself."""
+    claim = Claim.model_validate(facts.by_keys(conn, [hit.key])[hit.key].claim)
+    passing = claim.is_passing_state or claim.verb == "feel"
+    return not (claim.stopped or claim.listed or passing) and _is_new(conn, hit.key, RECAP)
 
 
 def _is_new(tx: Connection, fact: int, occasion: str) -> bool:

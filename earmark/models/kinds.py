@@ -18,7 +18,7 @@ HEAD = Path(__file__).parent / "heads" / "kinds.npz"
 NONE = "none"
 _LAYERS = ("hidden", "kind", "ended")
 # Set on the tuning cases of `earmark bench conversation`.
-_SURE = 0.5
+_SURE = 0.35
 
 
 class Sorted(NamedTuple):
@@ -39,8 +39,8 @@ class Kinds:
         """`noun` heads a mention in `text`. `signs` are what the grammar shows of an ending."""
         seen = features(self._embedder.encode(text), noun, signs)
         chances = softmax(self._through("kind", np.maximum(self._through("hidden", seen), 0)))
-        kind = self._labels[chances.argmax()]
-        sure = kind != NONE and chances.max() >= _SURE
+        chances[self._labels.index(NONE)] = 0
+        kind, sure = self._labels[chances.argmax()], chances.max() >= _SURE
         return Sorted(kind if sure else None, bool(self._through("ended", seen)[0] < 0))
 
     def _through(self, layer: str, inputs: Floats) -> Floats:

@@ -6,7 +6,9 @@ People's own punctuation says which of their sentences ask, and the question wor
 import json
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -146,7 +148,8 @@ def _run_on(parts: list[Part]) -> Example:
     found, commas = Example([], [], [], []), random.random() < 0.5
     for number, part in enumerate(parts):
         if part is parts[-1]:
-            mark = part.mark or random.choice(["", "", ".", "?" if part.label in ASKING else "."])
+            usual = "?" if part.label in ASKING else random.choice(".!")
+            mark = part.mark or random.choice(["", "", ".", usual])
         else:
             mark = "," * (commas and random.random() < 0.7)
         pairs = [pair for pair in tagged_core(part.text) if commas or pair[0] != ","]
@@ -182,12 +185,15 @@ def examples(data: Path, count: int) -> Iterator[Example]:
         "doing": re.findall(r"\b(?:need|want|have|going) to ([a-z]+(?: [a-z]+){1,3})\.", text),
     }
     wordings = [(w, name[4:]) for name in slots if name.startswith("act.") for w in slots[name]]
+    # A label with few wordings is still drawn often enough to be learnt.
+    counts = Counter(label for _, label in wordings)
+    shares = list(accumulate(counts[label] ** -0.3 for _, label in wordings))
 
     def draw() -> list[Part]:
         source = random.choices([stated, asked, None], [0.32, 0.25, 0.43])[0]
         if source:
             return [_wrapped(part, slots) for part in random.choice(source)]
-        wording, label = random.choice(wordings)
+        wording, label = random.choices(wordings, cum_weights=shares)[0]
         said = expand(wording, slots, "").replace(" 's", "'s")
         return [_wrapped(Part(said.removesuffix("?"), label, "?" * said.endswith("?")), slots)]
 

@@ -27,7 +27,7 @@ from earmark.models.hub import ModelCache
 from earmark.settings import Settings
 
 LABELS = list(get_args(acts.Act))
-EXAMPLES, BATCH, UNKNOWN_SHARE = 560_000, 96, 0.1
+EXAMPLES, BATCH, UNKNOWN_SHARE = 760_000, 96, 0.1
 # The commonest words learn a vector. All have a fixed one from the embedder, so that a word which
 # no wording holds is read like those that mean the same.
 LEARNT, VOCABULARY, MEANING = 3000, 12_000, 32

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from earmark.language import grammar, lexicon
 from earmark.language.analysis import Analyser
+from earmark.language.sentences import Sentence
 from earmark.memory.answering import manners
 from earmark.memory.answering.engine import Engine
 from earmark.memory.answering.languages import asks, phrases
@@ -85,7 +87,9 @@ class Responder:
         query, analysis = recalled.query, recalled.analysis
         assert analysis is not None
         idle = [question for question in analysis.questions if not question.for_advice]
-        if idle and not any(sentence.act == "advice" for sentence in analysis.ending):
+        if not any(map(_wants_counsel, analysis.ending)) and (
+            idle or any(sentence.act == "advice" for sentence in analysis.ending)
+        ):
             return Reply(phrases("en").unknown, abstained=True, open=True)
         felt, low = self.empathy.acknowledge(query)
         courtesy = manners.reply(analysis, query, felt, low, read_back(analysis))
@@ -102,3 +106,10 @@ class Responder:
         own.sort(key=lambda memory: memory.said_at, reverse=True)
         given = (introduced_name(memory.text[:_MAX_CHARACTERS], syntax) for memory in own)
         return recalled.query.profile.names.given(speaker) or next(filter(None, given), None)
+
+
+def _wants_counsel(sentence: Sentence) -> bool:
+    """As against general knowledge, which is simply not known."""
+    lower = grammar.lowered(sentence.words)
+    impersonal = lower[0] in lexicon.WH and lexicon.FIRST_PERSON.isdisjoint(lower)
+    return sentence.act == "advice" and not impersonal

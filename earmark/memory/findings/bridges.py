@@ -127,7 +127,7 @@ def _at_the_end_of(chain: Sequence[Piece], graph: UserGraph, query: Query) -> li
     # Search already knows that "my sister" is Maya, where there is no other sister.
     known = {holder.entity for holder in graph.identities.holders if holder.sole}
     direct = speaker and not chain[2:] and all(each.role == _role(chain[1]) for each in found)
-    return [] if direct and any(known & each.entities for each in found) else found
+    return [] if direct and any(known & m.entities and " " not in m.name for m in found) else found
 
 
 def _with(text: str, words: Sequence[Piece | Word], name: str) -> str:

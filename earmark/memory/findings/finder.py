@@ -48,7 +48,7 @@ class Finder:
         if agenda.is_asked(question, query.at.date()):
             with self.record.db.read() as conn:
                 return agenda.answer(conn, question, query, hits, self.syntax)
-        return sets.answer(question, query, hits, self.graph)
+        return sets.answer(question, query, hits, self.graph, self.syntax)
 
     def errand(self, analysis: Analysis, query: Query) -> Finding | None:
         """What storing this turn does to the lists."""

@@ -8,14 +8,18 @@ from sqlalchemy import Connection
 from earmark.language import grammar, lexicon, numbers
 from earmark.memory.answering.people import Person
 from earmark.memory.answering.question import Asked
+from earmark.memory.answering.rewording import reword
 from earmark.memory.findings.finding import Finding
+from earmark.memory.left.facts.claims import Claim
 from earmark.memory.left.graph import members, memberships, roles
 from earmark.memory.left.graph.cache import UserGraph
 from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.graph.members import Member, Whose
 from earmark.memory.query import Hit, Query, as_hit
 from earmark.memory.store import changes, facts, turns
+from earmark.memory.store.speakers import UNKNOWN
 from earmark.memory.store.users import Profile
+from earmark.models.syntax import Syntax
 from earmark.models.words import Piece, stem, stems
 from earmark.text import in_a_row
 
@@ -56,12 +60,12 @@ _UNCOUNTED = stems("medication medicine allergic fun abroad")
 
 
 def answer(
-    question: Asked, query: Query, hits: Sequence[Hit], graph: EntityGraph
+    question: Asked, query: Query, hits: Sequence[Hit], graph: EntityGraph, syntax: Syntax
 ) -> Finding | None:
     """None leaves the question to the memories that search found."""
     lower = grammar.lowered(question.words)
     narrowed = question.period or question.past or lexicon.NEGATIONS.intersection(lower)
-    if narrowed or question.wants in ("time", "reason", "job", "list"):
+    if narrowed or question.wants in ("time", "reason", "job", "list") or query.speaker == UNKNOWN:
         return None
     word = next((each for each in question.words if _names_a_set(each, lower)), None)
     if word is None and lower[:1] == ["what"] and "taking" in lower:
@@ -95,10 +99,17 @@ def answer(
                 m for m in found if not (roles.is_animal(m.role) and members.has_ended(known, m))
             ]
         standing = current(conn, query.profile, found)
+        vital = kind == "allergy" and whose == Whose(query.speaker)
+        unsorted = _unsorted(conn, query, hits, standing) if vital else []
     # "I have five grandchildren" knows better than a count of those who were named.
     if not standing or _states_a_count(word, hits, len(standing)):
         return None
     names = [_with_its_number(member.name, hit) for member, hit in standing]
+    if kind in members.PLAIN_NOUNS:
+        names = [
+            n.lower() if n.lower() in h.memory.text else n
+            for n, (_, h) in zip(names, standing, strict=True)
+        ]
     uncounted = any(name[0].islower() and name.endswith("s") for name in names) and kind == "pet"
     noun = _SORTS[kind].plural if kind else word.text.lower()
     theirs = "" if whose == Whose(query.speaker) else f" for {_name(question, word)}"
@@ -106,9 +117,29 @@ def answer(
     if names[1:]:
         count = "these" if uncounted else numbers.in_words(len(names))
         said = f"I know of {count} {noun}{theirs}: {listed}."
+    elif (only := standing[0][1]).memory.kind == "fact" and stem(word.text) in stems(
+        only.memory.text
+    ):
+        said = reword(only.memory.text, only, query, syntax)
     else:
         said = f"Of {noun}{theirs}, I know only of {listed}."
-    return Finding(said, [hit for _, hit in standing], route="set")
+    said = " ".join([said, *(reword(hit.memory.text, hit, query, syntax) for hit in unsorted)])
+    return Finding(said, [*(hit for _, hit in standing), *unsorted], route="set")
+
+
+def _unsorted(
+    conn: Connection, query: Query, hits: Sequence[Hit], standing: Sequence[tuple[Member, Hit]]
+) -> list[Hit]:
+    """The speaker's facts that tell of an allergy and gave no member. None may go unsaid."""
+    own = {h.key: h for h in hits if h.memory.kind == "fact" and h.speaker == query.speaker}
+    return [
+        own[key]
+        for key, fact in facts.by_keys(conn, own).items()
+        if fact.status == "current"
+        and not ((claim := Claim.model_validate(fact.claim)).role or claim.name or claim.stopped)
+        and claim.words & memberships.NAMED_BY["allergy"]
+        and not any(member.name.lower() in fact.text.lower() for member, _ in standing)
+    ]
 
 
 def current(

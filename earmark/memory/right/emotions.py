@@ -51,7 +51,7 @@ KINDS = {
     "disgusted": Kind("feel disgusted by", "disgusted", None, "disgust hate dislike"),
     "anxious": Kind("feel anxious about", "anxious", "Tends to feel anxious",
                     "anxious anxiety worry nervous stress dread afraid scare fear bother",
-                    "That sounds worrying. I'm sorry."),
+                    "That sounds stressful. I'm sorry."),
     "ashamed": Kind("feel bad about", "ashamed", "Tends to be self-critical",
                     "ashamed guilty embarrassed regret", "That sounds hard. I'm sorry."),
 }  # fmt: skip

@@ -56,10 +56,10 @@ async def test_yes_is_not_said_of_another_day_or_of_what_was_taken_back(bank):
     assert (await bank.ask("ana", "Is my exam on Thursday?")).answer.startswith("Yes")
 
 
-async def test_a_request_is_quoted_and_not_turned_round(bank):
+async def test_a_reminder_is_told_as_something_to_do(bank):
     await bank.remember("ana", "Remind me to call the bank tomorrow", wait=True)
     said = await bank.ask("ana", "What do I have to do tomorrow?")
-    assert said.answer == 'You said: "Remind me to call the bank tomorrow."'
+    assert said.answer == "You need to call the bank on 11 March 2025."
 
 
 @pytest.mark.parametrize("said", ["The rent's gone up to 950.", "Rent went down to 950."])

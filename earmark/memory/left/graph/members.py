@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from earmark.memory.left.graph import naming, roles
 from earmark.memory.left.graph.cache import UserGraph
 from earmark.memory.left.graph.memberships import SOMEBODY
-from earmark.memory.left.graph.mentions import NICKNAME, Role
+from earmark.memory.left.graph.mentions import NICKNAME, Role, name_term
 from earmark.memory.left.graph.network import Link, MemoryKey
 from earmark.memory.store import changes
 from earmark.memory.store.speakers import Names
+from earmark.models.words import stem
 
 # A trip, once made, stays made.
 _FOR_GOOD = ("trip", "book", "film")
+PLAIN_NOUNS = frozenset({"medicine", "allergy", "condition"})
 # A relative that is reached through another: a grandchild is a child's child.
 _THROUGH = {
     "grandchild": ("child", "child"),
@@ -52,7 +54,9 @@ def things(graph: UserGraph, kinds: Collection[str], whose: Whose) -> list[Membe
     network = graph.network
     keys = {key for kind in kinds for key in network.members.get(kind, ())}
     found = []
-    for group in sorted({graph.identities.same(key) for key in keys}, key=min):
+    plain = not PLAIN_NOUNS.isdisjoint(kinds)
+    groups = {_however_written(graph, k) if plain else graph.identities.same(k) for k in keys}
+    for group in sorted(groups, key=min):
         said = _mentions(graph, group)
         own = [(m, link) for m, link in said if link.member_of in kinds and _is_of(link, whose)]
         held = [(memory, link) for memory, link in own if link.holds]
@@ -142,6 +146,16 @@ def has_ended(graph: UserGraph, member: Member) -> bool:
         link.holds for _, link in _mentions(graph, member.entities) if link.holds is not None
     ]
     return verdicts[-1:] == [False]
+
+
+def _however_written(graph: UserGraph, key: int) -> frozenset[int]:
+    """A medicine is a name in one sentence and a plain noun in the next."""
+    network, words = graph.network, graph.network.nodes[key].text.split()
+    terms = ("name", name_term(words)), ("thing", " ".join(map(stem, words)))
+    spelt = " ".join(words).lower()
+    alike = [k for t in terms for k in network.by_term.get(t, ())]
+    alike = [k for k in alike if network.nodes[k].text.lower() == spelt]
+    return graph.identities.same(key).union(*map(graph.identities.same, alike))
 
 
 def _in_role(graph: UserGraph, wanted: str, whose: Whose) -> Iterator[Member]:

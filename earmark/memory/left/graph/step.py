@@ -1,15 +1,16 @@
 """The background step that links a turn and its facts to entities and schemas."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
 from earmark.memory.background.steps import Commit
 from earmark.memory.left.facts.quotes import MARKER
-from earmark.memory.left.graph import links
+from earmark.memory.left.graph import links, roles
 from earmark.memory.left.graph.links import Linked
 from earmark.memory.left.graph.memberships import sorted_into_kinds
-from earmark.memory.left.graph.mentions import Mention, capitalised_names, mentions
+from earmark.memory.left.graph.mentions import YOUNG, Mention, capitalised_names, mentions
 from earmark.memory.left.graph.presets import Presets
 from earmark.memory.left.search.words import normalized
 from earmark.memory.store import facts, users
@@ -19,6 +20,7 @@ from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Defaults, Profile
 from earmark.models.kinds import Kinds
 from earmark.models.syntax import Syntax
+from earmark.models.words import split_words
 from earmark.runtime import BackgroundThread
 
 STEP = "entities"
@@ -71,6 +73,7 @@ class EntityStep:
             said = [replace(mention, membership=None) for mention in said]
         if not drawn:
             return texts, [Linked(None, said, self.presets.of(normalized(turn.text)))]
+        linked = [_with_roles(each, texts[each.fact or 0], said) for each in linked]
         # Who is whose sister is left to the facts, which can be corrected.
         said = [
             replace(m, role=None) if m.form == "name" and not m.is_nickname else m for m in said
@@ -90,3 +93,17 @@ class EntityStep:
             return capitalised_names(text, profile.language)[:_MAX_MENTIONS]
         found = mentions(self.syntax.parse(text), speaker, profile.names)[:_MAX_MENTIONS]
         return sorted_into_kinds(found, text, self.kinds)
+
+
+def _with_roles(fact: Linked, text: str, said: Sequence[Mention]) -> Linked:
+    """Cut out of its turn, "my eldest Rhys" may parse otherwise. The turn's reading then holds."""
+    words = [word.text.lower() for word in split_words(text)]
+    named = {YOUNG.get(word) or roles.role_of(word) for word in words}
+    given = {
+        m.term: m for m in said if m.form == "name" and m.role and roles.noun(m.role.term) in named
+    }
+    if any(m.form == "name" and m.role for m in fact.mentions):
+        return fact
+    return replace(
+        fact, mentions=[given.get(m.term, m) if m.form == "name" else m for m in fact.mentions]
+    )
