@@ -136,7 +136,9 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
 def _opened(file: BinaryIO) -> Iterator[InputContainer]:
     file.seek(0)
     try:
-        with av.open(file, "r", options={"format_whitelist": _CONTAINERS}) as container:
+        # Tags come in any encoding, and are not used.
+        options = {"format_whitelist": _CONTAINERS}
+        with av.open(file, "r", options=options, metadata_errors="replace") as container:
             if not container.streams.audio:
                 raise InvalidInput("The file holds no audio track")
             yield container

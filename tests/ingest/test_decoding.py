@@ -135,3 +135,12 @@ async def test_quiet_and_half_silent_recordings_give_the_turns_of_a_clean_one(re
         for turn, clean in zip(turns, heard["clean"], strict=True):
             assert turn["start_s"] == pytest.approx(clean["start_s"], abs=0.15)
             assert turn["speaker"] == clean["speaker"]
+
+
+def test_a_tag_in_another_encoding_is_no_obstacle():
+    plain = encoded([SOUND])
+    title = b"INFOINAM\x06\0\0\0Caf\xe9\0\0"
+    body = plain[8:].replace(
+        b"data", b"LIST" + len(title).to_bytes(4, "little") + title + b"data", 1
+    )
+    assert np.array_equal(decoded(b"RIFF" + len(body).to_bytes(4, "little") + body), decoded(plain))
