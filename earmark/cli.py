@@ -97,6 +97,12 @@ def ingest(
     me: Annotated[
         str | None, Option(metavar="NAME", help="The speaker who is the memory's owner.")
     ] = None,
+    speaker: Annotated[
+        str | None, Option(metavar="NAME", help='Who said the words with no name: a name or "me".')
+    ] = None,
+    mem0_user: Annotated[
+        str | None, Option(metavar="ID", help="Whose memories to take from a Mem0 export.")
+    ] = None,
     date_order: Annotated[
         Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read a date like 01/02/2024.")
     ] = None,
@@ -106,11 +112,12 @@ def ingest(
     data: Data = None,
     url: Url = None,
 ) -> None:
-    """Remember recordings or transcripts."""
+    """Remember recordings, transcripts or a Mem0 export."""
     from earmark.clients.transcripts import Hints, read_time
     from earmark.commands.ingest import ingest
 
-    hints = Hints(read_time(at, date_order) if at else None, session, date_order, encoding)
+    began = read_time(at, date_order) if at else None
+    hints = Hints(began, session, date_order, encoding, speaker, mem0_user)
     asyncio.run(ingest(lazy.settings(data=data), url, user, files, hints, me))
 
 

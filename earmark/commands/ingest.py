@@ -3,22 +3,22 @@
 import asyncio
 import hashlib
 import sys
+from collections import Counter
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from earmark.clients.endpoint import Endpoint, segment, user_path
 from earmark.clients.progress import Meter, meter
 from earmark.clients.terminal import plain
-from earmark.clients.transcripts import Hints, Transcript, is_text, read_transcript
+from earmark.clients.transcripts import Hints, is_text, read_transcript
+from earmark.clients.transcripts.reading import ARCHIVES, HEAD, MAX_BYTES
+from earmark.clients.transcripts.report import ERASED, Report, Skipped
 from earmark.commands.reach import reach
 from earmark.errors import EarmarkError, InvalidInput
 from earmark.settings import Settings
 
-_HEAD = 4096
 _CHUNK = 1 << 20
-_MAX_TRANSCRIPT = 512 << 20
-_BATCH = 100
 _POLL_S = 2
 
 
@@ -26,6 +26,14 @@ _POLL_S = 2
 class Recording:
     seconds: float
     digest: str
+    unit: str = "turn"
+
+
+@dataclass(frozen=True)
+class Text:
+    data: bytes
+    sessions: list[str]
+    unit: str
 
 
 async def ingest(
@@ -33,13 +41,13 @@ async def ingest(
 ) -> None:
     """Every file is read before any model is loaded, so that a mistake shows at once."""
     user_path(user)
-    readable: list[tuple[Path, Recording | Transcript]] = []
+    readable: list[tuple[Path, Recording | Text]] = []
     for file in files:
         try:
             readable.append((file, _read(file, hints)))
         except (EarmarkError, OSError) as error:
             _complain(file, error)
-    stored = 0
+    reports = []
     if readable:
         audio = any(isinstance(content, Recording) for _, content in readable)
         async with reach(settings, url, audio=audio) as server:
@@ -48,28 +56,45 @@ async def ingest(
                 await sender.introduce(me)
             for file, content in readable:
                 try:
-                    print(plain(f"{file}: {await sender.send(file, content)}"), flush=True)
-                    stored += 1
+                    reports.append(await sender.send(file, content))
                 except (EarmarkError, OSError) as error:
                     _complain(file, error)
-    if stored < len(files):
-        raise EarmarkError(f"{len(files) - stored} of {_count(len(files), 'file')} failed")
+                else:
+                    _tell(str(file), reports[-1], content.unit)
+    if len(reports) > 1:
+        units = {content.unit for _, content in readable}
+        _tell("In all", Report.total(reports), units.pop() if len(units) == 1 else "item")
+    if len(reports) < len(files):
+        raise EarmarkError(f"{len(files) - len(reports)} of {_count(len(files), 'file')} failed")
 
 
-def _read(path: Path, hints: Hints) -> Recording | Transcript:
+def _read(path: Path, hints: Hints) -> Recording | Text:
     with path.open("rb") as file:
-        head = file.read(_HEAD)
-        if is_text(head):
-            data = head + file.read(_MAX_TRANSCRIPT)
-            if file.read(1):
-                raise InvalidInput(f"a transcript can be {_MAX_TRANSCRIPT >> 20} MB at most")
-            return read_transcript(data, hints)
+        head = file.read(HEAD)
+        if is_text(head) or head.startswith(ARCHIVES):
+            data = head + file.read(MAX_BYTES)
+            transcript = read_transcript(data, hints)
+            sessions = list(dict.fromkeys(turn["session"] for turn in transcript.turns))
+            return Text(data, sessions, "fact" if transcript.memories else "turn")
         # Imported here: transcripts should not wait for FFmpeg to load.
         from earmark.pipeline.decoding import duration
 
         seconds = duration(file)
         file.seek(0)
         return Recording(seconds, hashlib.file_digest(file, "sha256").hexdigest()[:20])
+
+
+def _tell(title: str, report: Report, unit: str) -> None:
+    speakers = ", ".join(f"{name} {count}" for name, count in report.speakers.items())
+    summary = f"{title}: {_count(report.stored, unit)} stored" + (
+        f" ({speakers})" if speakers else ""
+    )
+    lines = [
+        summary + (f", {report.already_stored} already stored" if report.already_stored else "")
+    ]
+    lines += [f"  Skipped {each.count}: {each.reason}" for each in report.skipped]
+    lines += [f"  Warning: {warning}" for warning in report.warnings]
+    print(*map(plain, lines), sep="\n", flush=True)
 
 
 def _complain(file: Path, error: Exception) -> None:
@@ -95,29 +120,32 @@ class _Sender:
             raise InvalidInput(f"--me {name}: the default speaker is already named {known}")
         await self.server.request("PATCH", settings, json={"name": known or name})
 
-    async def send(self, file: Path, content: Recording | Transcript) -> str:
+    async def send(self, file: Path, content: Recording | Text) -> Report:
         with meter(file.name) as progress:
             if isinstance(content, Recording):
-                count = await self._recording(file, content, progress)
-                return _count(count, "turn") if count else "no speech was heard"
-            await self._transcript(content, progress)
-        return "\n  ".join([_count(len(content.turns), "turn"), *content.warnings])
+                return await self._recording(file, content, progress)
+            return await self._text(content, progress)
 
-    async def _transcript(self, transcript: Transcript, progress: Meter) -> None:
-        turns, path = transcript.turns, user_path(self.user, "/turns?wait=true")
-        last = {turn["session"]: index for index, turn in enumerate(turns)}
-        for start in range(0, len(turns), _BATCH):
-            progress("remembering", start / len(turns))
-            batch = turns[start : start + _BATCH]
-            await self.server.request("POST", path, json={"turns": batch})
-            for index, turn in enumerate(batch, start):
-                if last[turn["session"]] == index:
-                    await self._close(turn["session"])
+    async def _text(self, text: Text, progress: Meter) -> Report:
+        options = {name: str(value) for name, value in asdict(self.hints).items() if value}
+        path = user_path(self.user, "/transcripts")
+        progress("storing", 0)
+        report = await self.server.request("POST", path, data=options, files={"file": text.data})
+        for done, session in enumerate(text.sessions):
+            progress("remembering", done / len(text.sessions))
+            await self._close(session)
+        return Report.model_validate(report)
 
-    async def _recording(self, file: Path, recording: Recording, progress: Meter) -> int:
+    async def _speakers(self, session: str) -> dict[str, str]:
+        """Who said each of the conversation's turns."""
+        turns = self.server.items(user_path(self.user, "/turns"), session=session)
+        return {turn["id"]: turn["speaker"] async for turn in turns}
+
+    async def _recording(self, file: Path, recording: Recording, progress: Meter) -> Report:
         session = self.hints.session or f"file_{recording.digest}"
         placing = {"session": session} | ({"at": at.isoformat()} if (at := self.hints.at) else {})
         size = (await asyncio.to_thread(file.stat)).st_size
+        before = await self._speakers(session)
         watching = asyncio.create_task(self._watch(session, recording.seconds, progress))
         try:
             stored = await self.server.request(
@@ -132,7 +160,16 @@ class _Sender:
             watching.cancel()
             # If the server has gone, the upload's own error says so.
             await asyncio.gather(watching, return_exceptions=True)
-        return len(stored["turns"])
+        heard, now = {turn["id"] for turn in stored["turns"]}, await self._speakers(session)
+        new = Counter(name for id, name in now.items() if id in heard and id not in before)
+        erased = len(heard - now.keys())
+        return Report(
+            stored=new.total(),
+            already_stored=len(heard & before.keys()),
+            speakers=new,
+            skipped=[Skipped(reason=ERASED, count=erased)] if erased else [],
+            warnings=[] if heard else ["No speech was heard, or all of it was erased earlier."],
+        )
 
     async def _watch(self, session: str, seconds: float, progress: Meter) -> None:
         """A turn is stored when first heard, and becomes final with its careful transcript."""

@@ -61,3 +61,18 @@ async def test_transcripts_need_no_audio_models(server, settings, files, monkeyp
     for name in ("chat.wav", "recording.txt"):
         await ingest(settings, server.url, "ana", [files[name]], Hints(), None)
     assert asked == [False, True]
+
+
+async def test_it_ends_with_what_was_stored_and_skipped(server, settings, files, capsys):
+    log = files["dates.txt"]
+    log.write_text("25/03/24, 10:00 - Cy: Hi\n25/03/24, 10:01 - Cy: <Media omitted>\n")
+    given = [log, files["recording.txt"], files["chat.wav"]]
+    for summary in (
+        "4 turns stored (Cy 1, user 1, Ana 1, Bo 1)",
+        "0 turns stored, 4 already stored",
+    ):
+        await ingest(settings, server.url, "ana", given, Hints(), None)
+        assert capsys.readouterr().out.splitlines()[-2:] == [
+            f"In all: {summary}",
+            "  Skipped 1: attachment, call or deleted message",
+        ]

@@ -37,3 +37,28 @@ async def test_refusals_name_the_cause(server, content, fields, cause):
     assert response.status_code == 422
     assert cause in response.json()["error"]["message"]
     assert await server.items("turns") == []
+
+
+@pytest.mark.models
+async def test_unlabelled_words_give_facts_only_once_they_have_a_speaker(real_server):
+    async def facts():
+        return [m["text"] for m in await real_server.items("memories") if m["kind"] == "fact"]
+
+    captions = b"1\n00:00:01,000 --> 00:00:02,000\nI live in Turin.\n"
+    report = (await send(real_server, captions)).json()
+    assert report["speakers"] == {"unknown": 1}
+    assert "--speaker" in report["warnings"][0]
+    assert await facts() == []
+    report = (await send(real_server, captions, speaker="me")).json()
+    assert (report["stored"], report["already_stored"]) == (0, 1)
+    assert [turn["speaker"] for turn in await real_server.items("turns")] == ["user"]
+    assert ["Turin" in fact for fact in await facts()] == [True]
+
+
+async def test_an_erased_turn_is_reported_and_stays_erased(server):
+    await send(server, CHAT)
+    turn = (await server.items("turns"))[0]
+    assert (await server.http.delete(f"/v1/users/ana/memories/{turn['id']}")).is_success
+    report = (await send(server, CHAT)).json()
+    assert (report["stored"], report["already_stored"]) == (0, 2)
+    assert report["skipped"] == [{"reason": "erased since an earlier import", "count": 1}]

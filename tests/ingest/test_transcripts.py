@@ -31,6 +31,7 @@ SAVINGS = {
     "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
     "old mac": lambda text: text.replace("\n", "\r").encode(),
     "blank lines": lambda text: ("\n\n" + text.replace("\n", "\n\n")).encode(),
+    "padded": lambda text: text.replace("\n", "  \n ").encode(),
     "title": lambda text: f"Weekly catch-up\n\n{text}".encode(),
     "title with a colon": lambda text: f"Meeting notes: spring\n\n{text}".encode(),
     "fenced": lambda text: f"```json\n{text}\n```\n".encode(),
@@ -167,7 +168,7 @@ def test_a_tree_of_edits_gives_the_branch_that_was_shown():
 
 def test_rolling_captions_are_not_doubled():
     cues = "00:01.000 --> 00:02.000\ni moved\n\n00:02.000 --> 00:03.000\ni moved\nto oslo\n"
-    assert said(read(f"WEBVTT\n\n{cues}")) == [(None, "i moved to oslo")]
+    assert said(read(f"WEBVTT\n\n{cues}")) == [("unknown", "i moved to oslo")]
 
 
 @pytest.mark.parametrize("stamp", ["", "[2024-03-25 10:00] "])

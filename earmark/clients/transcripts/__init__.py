@@ -1,6 +1,7 @@
-"""Reads transcripts as people have them: chat logs, captions and "Name: text"."""
+"""Reads transcripts as people have them: chat logs, captions, "Name: text" and Mem0 exports."""
 
-from earmark.clients.transcripts.reading import Hints, Transcript, read_transcript
+from earmark.clients.transcripts.hints import Hints
+from earmark.clients.transcripts.reading import Transcript, read_transcript
 from earmark.clients.transcripts.text import is_text
 from earmark.clients.transcripts.times import read_time
 

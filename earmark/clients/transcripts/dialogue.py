@@ -2,18 +2,21 @@
 
 import re
 
-from earmark.clients.transcripts.entry import Entry, Stamp
+from earmark.clients.transcripts import placeholders
+from earmark.clients.transcripts.entry import Entry, Notes, Stamp
 from earmark.clients.transcripts.labels import Labels, spelled
-from earmark.clients.transcripts.times import CLOCK, DATE, MOMENT
+from earmark.clients.transcripts.local_stamps import respelled
+from earmark.clients.transcripts.times import CLOCK, DATE, MOMENT, is_clock
 from earmark.errors import InvalidInput
 
 _FLAGS = re.IGNORECASE
-_STAMPED = re.compile(rf"[\[(]?({MOMENT})(?:[\])]|(?=\s))\s*(?:[-–—|]\s+)?(.*)", _FLAGS)
+_STAMPED = re.compile(rf"[\[(]?({MOMENT})(?:[\])]|:?(?=\s)|$)\s*(?:[-–—|]\s+)?(.*)", _FLAGS)
 _BRACKETED = re.compile(r"\[(\d[^\]]{5,40})\]\s*(.*)")
 _DATE_HEADING = re.compile(rf"[-=#*_\[(\s]*(?:date\W+)?({DATE}.{{0,20}}?)[-=#*_\])\s]*", _FLAGS)
 _DATED = re.compile(rf"(?={DATE}){MOMENT}", _FLAGS)
 # How meeting recorders write it: the name and the time, and the words underneath.
-_NAME_ABOVE = re.compile(rf"([^\W\d][^:.!?,]{{0,40}}?)(?:\s{{2,}}|\t)({CLOCK})", _FLAGS)
+_NAME_ABOVE = re.compile(rf"\[?([^:\s][^:]{{0,79}}?)(\]\s+|\s+)\(?({CLOCK})\)?", _FLAGS)
+_ZOOM_CHAT = re.compile(r"^From +(.+?)(?: +to +[^:]+?)? ?:", _FLAGS)
 _IRC = re.compile(r"<([^\s<>]{1,40})>\s+(.*)")
 _BULLET = re.compile(r"^(?:[-*•]|>+)\s+")
 _RULE = re.compile(r"[-=_*#~\s]*")
@@ -27,13 +30,13 @@ _FRONT_MATTER = re.compile(
 _MAX_HEADING_LINES = 15
 
 
-def read_dialogue(text: str) -> list[Entry]:
+def read_dialogue(text: str, notes: Notes) -> list[Entry]:
     lines = [
         (f"line {number}", *_unstamped(line.strip()))
         for number, line in enumerate(text.split("\n"), 1)
         if not _RULE.fullmatch(line)
     ]
-    reader = _Reader(Labels(_BULLET.sub("", rest) for _, _, rest, _ in lines))
+    reader = _Reader([(stamp, _BULLET.sub("", rest)) for _, stamp, rest, _ in lines], notes)
     for where, stamp, rest, line in lines:
         reader.read(where, stamp, rest, line)
     if not reader.entries:
@@ -45,50 +48,99 @@ def read_dialogue(text: str) -> list[Entry]:
             f"the first {reader.skipped} lines name no speaker, which is too many for a title. "
             'Begin them with "Name:", or remove them.'
         )
-    return reader.entries
+    notes.skip("line above the first turn", reader.skipped)
+    return [entry for entry in reader.entries if entry.text]
 
 
 def _unstamped(line: str) -> tuple[str | None, str, str]:
     """The stamp that a line begins with, the rest of it, and the whole."""
-    match = _STAMPED.fullmatch(line) or _BRACKETED.fullmatch(line)
-    return (match[1], match[2], line) if match else (None, line, line)
+    if not line.startswith("["):  # Not from an iPhone, so the mark only sets a direction.
+        line = line.replace(placeholders.LEFT_TO_RIGHT, "")
+    match = _STAMPED.fullmatch(respelled(line)) or _BRACKETED.fullmatch(line)
+    if match is None:
+        return None, line, line
+    return match[1], _ZOOM_CHAT.sub(r"\1:", match[2]) if line[2:3] == ":" else match[2], line
 
 
 class _Reader:
-    def __init__(self, labels: Labels) -> None:
+    def __init__(self, lines: list[tuple[str | None, str]], notes: Notes) -> None:
         self.entries: list[Entry] = []
         self.skipped = 0
-        self._labels = labels
+        self._notes = notes
+        self._labels = Labels(rest for _, rest in lines)
+        self._timed_labels = Labels(rest for stamp, rest in lines if stamp and rest)
+        above = sum(bool(_NAME_ABOVE.fullmatch(rest)) for stamp, rest in lines if not stamp)
+        labelled = sum(bool(self._labels.split(rest)) for _, rest in lines)
+        self._names_above = above > max(1, labelled)
         self._heading: Stamp | None = None
         self._stamp_above: str | None = None
         self._bulleted = False
+        self._named_above = False
 
     def read(self, where: str, stamp: str | None, rest: str, line: str) -> None:
         heading = _DATE_HEADING.fullmatch(line)
+        dated = bool(stamp and _DATED.fullmatch(stamp))
+        last = self.entries[-1] if self.entries else None
         if heading and _DATED.fullmatch(heading[1]):
             self._heading = Stamp(heading[1], where)
         elif stamp and not rest:
             self._stamp_above = stamp
-        elif said := self._said(stamp, rest):
-            name, stamp, words = said
-            stamp, self._stamp_above = stamp or self._stamp_above, None
-            at = Stamp(stamp, where) if stamp else None
-            self.entries.append(Entry(words, name, stamp=at, heading=self._heading))
-        elif not self.entries:
+        elif placeholders.is_notice(line):
+            self._notes.skip(placeholders.NOTICE)
+        elif last and self._named_above and not last.text and not self._name_above(line):
+            last.text = line
+        elif said := self._said(stamp, rest, dated):
+            self._begin(where, *said)
+        elif clock := self._clock(stamp, line):
+            self._begin(where, None, clock, rest if clock == stamp else line)
+        elif last is None:
             self.skipped += 1
-            if dated := _DATED.search(line):
-                self._heading = self._heading or Stamp(dated[0], where)
+            if found := _DATED.search(line):
+                self._heading = self._heading or Stamp(found[0], where)
         # A dated line with no name, in a dated log, is the chat program's own notice.
-        elif not (stamp and self.entries[-1].stamp and _DATED.fullmatch(stamp)):
-            self.entries[-1].text += f" {rest if self.entries[-1].stamp else line}"
+        elif dated and last.stamp and (":" in str(stamp) or line[0] in "[("):
+            self._notes.skip(placeholders.NOTICE)
+        else:
+            more = placeholders.typed(line, self._notes) if _is_chat(last) else line
+            last.text = f"{last.text} {more}".strip()
 
-    def _said(self, stamp: str | None, rest: str) -> tuple[str, str | None, str] | None:
+    def _begin(self, where: str, name: str | None, stamp: str | None, words: str) -> None:
+        stamp, self._stamp_above = stamp or self._stamp_above, None
+        at = Stamp(stamp, where) if stamp else None
+        entry = Entry(words, name, stamp=at, heading=self._heading)
+        entry.segment = name is None or self._named_above
+        if _is_chat(entry):
+            entry.text = placeholders.typed(words, self._notes)
+        self.entries.append(entry)
+
+    def _clock(self, stamp: str | None, line: str) -> str | None:
+        """The time at which words with no name begin, where a time begins each turn."""
+        if self._stamp_above and not _DATED.fullmatch(self._stamp_above):
+            return self._stamp_above
+        last = self.entries[-1] if self.entries else None
+        timed = last is None or (last.stamp and is_clock(last.stamp) and not self._named_above)
+        return stamp if timed and stamp and is_clock(Stamp(stamp, line)) else None
+
+    def _name_above(self, line: str) -> tuple[str, str] | None:
+        above = _NAME_ABOVE.fullmatch(line)
+        if above is None:
+            return None
+        # One space also stands before the time in "We meet at 10:30".
+        named = self._labels.is_name(above[1]) and not above[1].islower()
+        apart = above[2] != " " and (named or not re.search(r"[.!?] ", above[1]))
+        return (spelled(above[1]), above[3]) if apart or (self._names_above and named) else None
+
+    def _said(
+        self, stamp: str | None, rest: str, dated: bool
+    ) -> tuple[str, str | None, str] | None:
         rest, bulleted = _BULLET.subn("", rest)
         if irc := _IRC.fullmatch(rest):
             return irc[1], stamp, irc[2]
-        if above := _NAME_ABOVE.fullmatch(rest):
-            return spelled(above[1]), above[2], ""
-        labelled = self._labels.split(rest, expected=bool(stamp and _DATED.fullmatch(stamp)))
+        if not dated and (above := self._name_above(rest)):
+            self._named_above = True
+            return *above, ""
+        expected = dated or bool(stamp and self._timed_labels.usual)
+        labelled = self._labels.split(rest, expected=expected)
         if labelled is None:
             return None
         name, beside, words = labelled
@@ -102,3 +154,7 @@ class _Reader:
         untimed = self.entries[-1].stamp and not (stamp or self._stamp_above)
         unlike = untimed or (bulleted and not self._bulleted)
         return None if unlike and not self._labels.recurs(name) else (name, stamp, words)
+
+
+def _is_chat(entry: Entry) -> bool:
+    return entry.stamp is not None and not is_clock(entry.stamp)

@@ -38,6 +38,11 @@ def read_time(value: str, order: DateOrder | None) -> datetime:
     return Calendar([], order).read(Stamp(value.strip(), "--at"))
 
 
+def since_start(seconds: float) -> Stamp:
+    clock = f"{seconds // 3600:.0f}:{seconds // 60 % 60:02.0f}:{seconds % 60:06.3f}"
+    return Stamp(clock, f"the segment at {clock}")
+
+
 def is_clock(stamp: Stamp) -> bool:
     return re.fullmatch(CLOCK, stamp.value, re.IGNORECASE) is not None
 

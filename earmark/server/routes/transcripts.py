@@ -1,9 +1,8 @@
 """Transcripts, chat logs and exports, sent as files."""
 
 import asyncio
-from collections import Counter
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from itertools import groupby
 from weakref import WeakValueDictionary
 
 from fastapi import APIRouter, HTTPException, Request
@@ -11,19 +10,20 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from earmark.clients.transcripts import Hints, read_time, read_transcript
+from earmark.clients.transcripts.reading import MAX_BYTES
+from earmark.clients.transcripts.report import Report
 from earmark.clients.transcripts.times import DateOrder
 from earmark.errors import InvalidInput, describe
-from earmark.memory.conversations import Conversations, Said
+from earmark.memory.conversations import Conversations
+from earmark.memory.left.facts.writing import FactWriter
 from earmark.memory.profiles import Profiles, UserSettings
-from earmark.memory.store import speakers, turns
-from earmark.memory.store.turns import StoredTurn
-from earmark.memory.types import Name, NewTurn
+from earmark.memory.types import Name
 from earmark.server.dependencies import User, Uses, Wait
+from earmark.server.errors import TooLarge
+from earmark.server.ingesting import Ingester, validated
 
 router = APIRouter(tags=["turns"])
 
-# Small enough that a live turn does not wait long for the database.
-_BATCH = 100
 # One file at a time for each user, so that two copies do not both count as new.
 _locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -42,19 +42,6 @@ class Options(BaseModel, extra="forbid"):
         return Hints(at, **self.model_dump(exclude={"me", "at"}))
 
 
-class Skipped(BaseModel):
-    reason: str
-    count: int
-
-
-class Ingested(BaseModel):
-    stored: int
-    already_stored: int
-    speakers: dict[str, int] = Field(description="Each speaker's newly stored turns.")
-    skipped: list[Skipped]
-    warnings: list[str]
-
-
 _FIELDS = {"file": {"type": "string", "format": "binary"}}
 _FIELDS |= Options.model_json_schema()["properties"]
 _FORM = {"schema": {"type": "object", "properties": _FIELDS, "required": ["file"]}}
@@ -68,35 +55,26 @@ async def add_transcript(
     user: User,
     request: Request,
     conversations: Uses[Conversations],
+    writer: Uses[FactWriter],
     profiles: Uses[Profiles],
     wait: Wait = False,
-) -> Ingested:
+) -> Report:
     """Store what is new in a transcript, a chat log or a Mem0 export."""
     data, given = await _upload(request)
     try:
         options = Options.model_validate(given)
         transcript = await asyncio.to_thread(read_transcript, data, options.hints())
-        found = await asyncio.to_thread(lambda: [NewTurn(**turn) for turn in transcript.turns])
+        said, memories = await asyncio.to_thread(validated, transcript)
     except ValidationError as error:
         raise InvalidInput(describe(error.errors())) from error
     async with _locks.setdefault(user, asyncio.Lock()):
         if options.me:
             await _introduce(profiles, user, options.me)
-        known = await asyncio.to_thread(_stored, conversations, user, found)
-        new = [turn for turn in found if turn.id not in known]
-        await _add(conversations, user, new)
+        report = await Ingester(conversations, writer, user).store(transcript, said, memories)
     if wait:
-        for session in {turn.session for turn in new if turn.session}:
+        for session in {turn.session for turn in said if turn.session}:
             await conversations.close(user, session, wait=True)
-    erased = sum(turn.erased for turn in known.values())
-    skipped = transcript.skipped + Counter({"erased since an earlier import": erased})
-    return Ingested(
-        stored=len(new),
-        already_stored=len(found) - len(new) - erased,
-        speakers=await asyncio.to_thread(_speakers, conversations, user, new),
-        skipped=[Skipped(reason=reason, count=count) for reason, count in skipped.items()],
-        warnings=transcript.warnings,
-    )
+    return report
 
 
 class _FormInMemory(MultiPartParser):
@@ -110,9 +88,9 @@ async def _upload(request: Request) -> tuple[bytes, dict[str, str]]:
     given = dict(request.query_params)
     given.pop("wait", None)
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        return await request.body(), given
+        return b"".join([chunk async for chunk in _body(request)]), given
     try:
-        async with aclosing(request.stream()) as stream:
+        async with aclosing(_body(request)) as stream:
             form = await _FormInMemory(request.headers, stream).parse()
     except MultiPartException as error:
         raise HTTPException(400, error.message) from error
@@ -123,29 +101,17 @@ async def _upload(request: Request) -> tuple[bytes, dict[str, str]]:
     return files[0], given | {k: v for k, v in form.items() if isinstance(v, str) and v.strip()}
 
 
+async def _body(request: Request) -> AsyncGenerator[bytes]:
+    size = 0
+    async for chunk in request.stream():
+        if (size := size + len(chunk)) > MAX_BYTES:
+            raise TooLarge(f"A transcript can be {MAX_BYTES >> 20} MB at most")
+        yield chunk
+
+
 async def _introduce(profiles: Profiles, user: str, name: str) -> None:
     """Give the default speaker this name, so that the turns under it are the owner's."""
     known = (await profiles.settings(user)).name
     if known and known.casefold() != name.casefold():
         raise InvalidInput(f"--me {name}: the default speaker is already named {known}")
     await profiles.change(user, UserSettings(name=known or name))
-
-
-async def _add(conversations: Conversations, user: str, new: list[NewTurn]) -> None:
-    for session, group in groupby(new, lambda turn: turn.session or ""):
-        said = [Said(turn) for turn in group]
-        for start in range(0, len(said), _BATCH):
-            await conversations.add(user, said[start : start + _BATCH])
-        await conversations.close(user, session)
-
-
-def _stored(conversations: Conversations, user: str, found: list[NewTurn]) -> dict[str, StoredTurn]:
-    with conversations.db.read() as conn:
-        return turns.by_ids(conn, user, (turn.id for turn in found if turn.id))
-
-
-def _speakers(conversations: Conversations, user: str, new: list[NewTurn]) -> Counter[str]:
-    with conversations.db.read() as conn:
-        names = speakers.names(conn, user)
-    stored = _stored(conversations, user, new)
-    return Counter(names[stored[turn.id].speaker] for turn in new if turn.id in stored)
