@@ -35,6 +35,16 @@ def describe(problems: Iterable[Mapping[str, Any]]) -> str:
     lines = []
     for problem in islice(problems, 5):
         field = ".".join(map(str, problem["loc"]))
-        message = problem["msg"].removeprefix("Value error, ")
+        message = _in_plain_words(problem)
         lines.append(f"{field}: {message}" if field else message)
     return "; ".join(lines)
+
+
+def _in_plain_words(problem: Mapping[str, Any]) -> str:
+    is_text = isinstance(problem.get("input"), str)
+    match problem["type"], problem.get("ctx"):
+        case "string_too_short" | "too_short", {"min_length": 1}:
+            return "must not be empty"
+        case "string_too_long" | "too_long", {"max_length": most} if is_text:
+            return f"must be at most {most} characters long"
+    return str(problem["msg"]).removeprefix("Value error, ")

@@ -54,7 +54,9 @@ def install(app: FastAPI) -> None:
                 return error_response(
                     422, f"The body is not valid JSON at character {place}: {cause}"
                 )
-        return error_response(422, describe(error.errors()))
+        # A location starts with "body" or "query", which says nothing once a field is named.
+        named = (each | {"loc": each["loc"][1:] or each["loc"]} for each in error.errors())
+        return error_response(422, describe(named))
 
     @app.exception_handler(HTTPException)
     async def _http(_: Request, error: HTTPException) -> JSONResponse:
