@@ -89,6 +89,17 @@ async def test_a_restored_revision_is_a_new_one_and_keeps_the_latest_exchange(ta
         await core.context_history.restore("ana", "s", 99)
 
 
+async def test_a_nearly_full_revision_gives_up_only_the_room_that_is_needed(talk, core):
+    await talk.fill(0.92)
+    full = await core.context_history.current("ana", "s")
+    await talk.say("And now for something completely different, and a good deal longer too.")
+    await talk.say("By all means, since we have been through all the rest.", role="assistant")
+    restored = await core.context_history.restore("ana", "s", full.revision)
+    assert 0.9 * restored.budget < restored.tokens <= restored.budget
+    assert restored.left_out > 0
+    assert "restored in part" in (await talk.revisions())[-1].reason
+
+
 async def test_a_reply_keeps_the_words_it_saw_though_a_correction_was_stored_first(talk, core):
     (turn,) = await talk.say("wreck a nice beach", wait=True)
     draft = await core.working.read("ana", "s")

@@ -4,8 +4,9 @@ Turns enter a document only from the record, so nothing can leave the context th
 does not already hold.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, select
@@ -44,6 +45,8 @@ class Arrivals:
     draft: Draft
     blocks: Sequence[Block]
     budget: int
+    said_at: Mapping[int | None, datetime]
+    """By the turn's key. A revision is dated by its turns, however late it is first read."""
 
     def applied(self, policy: Policy, hurried: bool) -> Draft:
         draft = self._corrected(policy, hurried)
@@ -57,13 +60,22 @@ class Arrivals:
                 full = replace(document, blocks=document.blocks[:-1])
                 if full.blocks != draft.document.blocks:
                     full = replace(full, last_turn=full.blocks[-1].turn, next_id=full.next_id - 1)
-                    draft = draft.then(full.revised("conversation", "turns arrived"))
+                    draft = draft.then(self._arrived(full))
                 document = replace(document, revision=draft.document.revision)
-                document = policy.make_room(document, hurried).revised("policy", "over budget")
+                document = policy.make_room(document, hurried)
+                document = document.revised("policy", "over budget", self.said_at[block.turn])
+                draft = draft.then(document)
+            elif block.origin == "assistant":
+                # Each exchange of a live conversation is a revision, whoever wrote the reply.
+                document = self._arrived(document)
                 draft = draft.then(document)
         if document.blocks != draft.document.blocks:
-            draft = draft.then(document.revised("conversation", "turns arrived"))
+            draft = draft.then(self._arrived(document))
         return draft
+
+    def _arrived(self, document: Document) -> Document:
+        at = self.said_at.get(document.last_turn)
+        return document.revised("conversation", "turns arrived", at)
 
     def _corrected(self, policy: Policy, hurried: bool) -> Draft:
         """A turn changes when its careful transcript arrives, or its playback is cut short."""
@@ -88,22 +100,27 @@ def read(conn: Connection, user: str, session: str, budget: int) -> Arrivals:
     head = Revisions(conn, user, session).head(budget)
     shown = [block.turn for block in head.blocks if block.is_turn]
     since = (turns.c.session == session) & (turns.c.key > (head.last_turn or 0))
-    blocks = _blocks(conn, user, turns.c.key.in_(shown)) if shown else []
-    blocks += _blocks(conn, user, since)
-    return Arrivals(Draft(user, session, changes.latest(conn, user), head), blocks, budget)
+    rows = _rows(conn, user, turns.c.key.in_(shown)) if shown else []
+    rows += _rows(conn, user, since)
+    draft, names = (
+        Draft(user, session, changes.latest(conn, user), head),
+        speakers.names(conn, user),
+    )
+    blocks = [_block(row, names) for row in rows]
+    return Arrivals(draft, blocks, budget, {row.key: row.at for row in rows})
 
 
 def by_ids(conn: Connection, user: str, ids: Sequence[str]) -> list[Block]:
     """These turns, of any of the user's conversations, in the order given."""
-    found = {block.item: block for block in _blocks(conn, user, turns.c.id.in_(ids))}
+    names = speakers.names(conn, user)
+    found = {row.id: _block(row, names) for row in _rows(conn, user, turns.c.id.in_(ids))}
     return [found[id] for id in ids if id in found]
 
 
-def _blocks(conn: Connection, user: str, which: ColumnElement[bool]) -> list[Block]:
-    columns = turns.c["key", "id", "role", "speaker", "text", "live"]
+def _rows(conn: Connection, user: str, which: ColumnElement[bool]) -> list[Row[*tuple[Any, ...]]]:
+    columns = turns.c["key", "id", "role", "speaker", "text", "live", "at"]
     query = select(*columns).where(turns.c.user == user, which).order_by(turns.c.key)
-    names = speakers.names(conn, user)
-    return [_block(row, names) for row in conn.execute(query)]
+    return list(conn.execute(query))
 
 
 def live_block(text: str, speaker: str, names: speakers.Names, role: Role = "user") -> Block:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Literal, get_args
 
@@ -98,6 +99,8 @@ class Document:
     """What made this revision. Never anyone's words."""
     last_turn: int | None = None
     next_id: int = 1
+    at: datetime | None = field(default=None, compare=False)
+    """When it came about, if that was before it is stored."""
 
     @property
     def text(self) -> str:
@@ -129,5 +132,5 @@ class Document:
         added = replace(block, id=f"b{self.next_id}").clipped(self.budget)
         return replace(self, blocks=(*self.blocks, added), next_id=self.next_id + 1)
 
-    def revised(self, author: Author, reason: str) -> "Document":
-        return replace(self, revision=self.revision + 1, author=author, reason=reason)
+    def revised(self, author: Author, reason: str, at: datetime | None = None) -> "Document":
+        return replace(self, revision=self.revision + 1, author=author, reason=reason, at=at)

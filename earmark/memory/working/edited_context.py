@@ -15,7 +15,7 @@ from earmark.memory.store import changes, users
 from earmark.memory.store.database import Database
 from earmark.memory.working import arrivals, edits, replies
 from earmark.memory.working.arrivals import Draft
-from earmark.memory.working.document import Block, Document
+from earmark.memory.working.document import Block, Document, tokens_of
 from earmark.memory.working.editor import STARTS, Editor
 from earmark.memory.working.messages import Prompt
 from earmark.memory.working.policy import FULL, Policy
@@ -149,15 +149,20 @@ class EditedContext:
         await runtime.LIVE.run(user, self.change, user, session, change)
 
     async def restore(self, user: str, session: str, revision: int) -> Document:
-        """Make an old revision the newest. The latest exchange stays."""
+        """Make an old revision the newest. The latest exchange stays, and only that takes room."""
 
         def change(head: Document) -> Document:
             with self._db.read() as conn:
                 old = Revisions(conn, user, session).get(revision)
             latest = {block.id for block in head.exchange}
-            kept = (block.clipped(head.budget) for block in old.blocks if block.id not in latest)
+            kept = [block.clipped(head.budget) for block in old.blocks if block.id not in latest]
+            room, whole = head.budget - tokens_of(head.exchange), len(kept)
+            while kept and tokens_of(kept) > room:
+                # The oldest gives way, and a pinned one last.
+                kept.remove(min(kept, key=lambda block: block.pinned))
             restored = self._fitted(replace(head, blocks=(*kept, *head.exchange)), hurried=False)
-            return restored.revised("operator", f"revision {revision} was restored")
+            part = f" in part: {len(kept)} of its {whole} blocks fit" if len(kept) < whole else ""
+            return restored.revised("operator", f"revision {revision} was restored{part}")
 
         await runtime.WRITES.run(user, self.change, user, session)
         return await runtime.WRITES.run(user, self.change, user, session, change)

@@ -31,6 +31,10 @@ class Context(BaseModel):
     budget: int
 
 
+class Restored(Context):
+    left_out: int = Field(description="The old blocks that gave way to the latest exchange.")
+
+
 class Revision(Context):
     at: datetime
     author: Author
@@ -48,8 +52,11 @@ class History:
     async def current(self, user: str, session: str) -> Context:
         return _context(await runtime.WRITES.run(user, self.context.change, user, session))
 
-    async def restore(self, user: str, session: str, revision: int) -> Context:
-        return _context(await self.context.restore(user, session, revision))
+    async def restore(self, user: str, session: str, revision: int) -> Restored:
+        new = await self.context.restore(user, session, revision)
+        old = await self._read(lambda conn: Revisions(conn, user, session).get(revision))
+        left_out = {block.id for block in old.blocks} - {block.id for block in new.blocks}
+        return Restored(**_context(new).model_dump(), left_out=len(left_out))
 
     async def revision(self, user: str, session: str, number: int) -> Revision:
         def read(conn: Connection) -> Revision:

@@ -64,12 +64,17 @@ class Revisions:
             next_id=row.next_id,
         )
 
-    def append(self, documents: Sequence[Document], at: datetime) -> int:
+    def append(self, documents: Sequence[Document], now: datetime) -> int:
         """Store these as the next revisions, whatever their numbers. Gives the last one's."""
-        number = self.newest()
+        last = self.query.order_by(revisions.c.number.desc()).limit(1)
+        head = self._conn.execute(last).first()
+        number, before = (head.number, head.at) if head else (0, None)
         numbers = self._store_blocks(documents)
         for document in documents:
             number += 1
+            # A turn may bear any date, but history runs forward and ends now.
+            at = document.at or now
+            at = before = min(max(at, before or at), now)
             row = {
                 **self._owner,
                 "number": number,

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Path, Query
 from fastapi.responses import PlainTextResponse
 
 from earmark.memory.types import Name, Page
-from earmark.memory.working.history import Context, History, Revision
+from earmark.memory.working.history import Context, History, Restored, Revision
 from earmark.memory.working.replies import ReplyRecord
 from earmark.server.dependencies import Cursor, Limit, User, Uses
 
@@ -55,8 +55,8 @@ async def get_revision(
 @router.post(f"{_CONTEXT}/revisions/{{revision}}/restore")
 async def restore_revision(
     user: User, session: Session, revision: Number, context_history: Uses[History]
-) -> Context:
-    """Add a revision that holds this one's blocks, and then the latest exchange."""
+) -> Restored:
+    """Add a revision: as many of this one's blocks as fit, and then the latest exchange."""
     return await context_history.restore(user, session, revision)
 
 
