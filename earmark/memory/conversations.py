@@ -22,9 +22,12 @@ from earmark.memory.store.database import Database
 from earmark.memory.store.filters import conditions
 from earmark.memory.store.turns import Heard, StoredTurn
 from earmark.memory.store.users import Defaults, Profile
-from earmark.memory.types import MAX_TURNS, Filters, NewTurn, Page, Session, Turn
+from earmark.memory.types import MAX_TURNS, Filters, Metadata, NewTurn, Page, Session, Turn
 
 Result = TypeVar("Result")
+
+INTERRUPTED: Metadata = {"interrupted": True}
+"""Marks a reply that was cut short."""
 
 # Indexing this much takes some seconds. A caller does not wait for more unless it asks to.
 _LARGE_BATCH_CHARACTERS = 100_000
@@ -146,7 +149,8 @@ class Conversations:
             with self.db.write(user) as tx:
                 turn = turns.by_ids(tx, user, [turn_id]).get(turn_id)
                 if turn and turn.text != text and turn.text.startswith(text):
-                    turns.change(tx, turn, text=text, erased=not text)
+                    marked = (turn.metadata or {}) | INTERRUPTED
+                    turns.change(tx, turn, text=text, erased=not text, metadata=marked)
 
         await runtime.LIVE.run(user, write)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from earmark.errors import EarmarkError, Unavailable
 from earmark.memory.context import count_tokens
-from earmark.memory.conversations import Conversations, Said, new_id
+from earmark.memory.conversations import INTERRUPTED, Conversations, Said, new_id
 from earmark.memory.types import MAX_TEXT, NewTurn
 from earmark.memory.working.document import call_block
 from earmark.memory.working.edited_context import Given, WorkingContext
@@ -152,6 +152,7 @@ class Delivery:
             turn = NewTurn(
                 text=text[:MAX_TEXT], id=request.item, role="assistant", session=request.session
             )
+            turn.metadata = None if self._outcome == "completed" else INTERRUPTED
             await self._conversations.add(request.user, [Said(turn, live=True)])
         if given and given is not recorded:
             await self._record(given)
