@@ -29,9 +29,9 @@ _NO_SUBJECT = ("recap", "clock", "last_said", "first_said", "profile", "how_are_
 def written(conn: Connection, profile: Profile, session: str) -> str:
     chosen = extract(conn, profile, session)
     several = any(hit.speaker != speakers.DEFAULT for hit in chosen)
-    return " ".join(
-        f"{h.memory.speaker}: {h.memory.text}" if several else h.memory.text for h in chosen
-    )
+    said = (f"{h.memory.speaker}: {h.memory.text}" if several else h.memory.text for h in chosen)
+    # A fact may have no full stop, and would run into the next.
+    return " ".join(f"{text}." if text[-1].isalnum() else text for text in said)
 
 
 def extract(conn: Connection, profile: Profile, session: str) -> list[Hit]:
