@@ -39,9 +39,9 @@ class DemoLoader:
     async def progress(self, user: str) -> Demo:
         household = await self._script(user)
         ids = household.turn_ids
-        held = await to_thread(overview.latest_turns, self.db, user, ids, len(ids))
+        held = await to_thread(overview.held, self.db, user, ids)
         return Demo(
-            loaded=len(held), turns=len(ids), owner=household.owner, questions=household.questions
+            loaded=held, turns=len(ids), owner=household.owner, questions=household.questions
         )
 
     async def load(self, user: str) -> Demo:

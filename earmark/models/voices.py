@@ -41,6 +41,11 @@ class Voices:
             raise InvalidInput(f"voice must be one of {known}. EARMARK_VOICES adds more.")
         return self._names[name]
 
+    def others(self) -> list[str]:
+        """The local voices that can be chosen in place of the default."""
+        listed = {name for name in self._names.values() if "/" not in name}
+        return sorted(listed - {self._names[_AS_SET[0]]}) if self.default else []
+
     def get(self, name: str | None) -> Voice | None:
         """Blocking."""
         if name is None or self.default is None:

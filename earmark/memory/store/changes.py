@@ -76,6 +76,11 @@ def erased_after(conn: Connection, user: str, seq: int) -> bool:
     return erased_since(conn, digest(user), seq)
 
 
+def latest_erasure(conn: Connection, user: str) -> int:
+    query = select(func.max(changes.c.seq)).where(IS_ERASURE, changes.c.user == owner(user))
+    return int(conn.scalar(query) or 0)
+
+
 def latest_of(conn: Connection, owners: Collection[int]) -> dict[int, int]:
     """The last change of each of these owners that has one."""
     query = select(changes.c.user, func.max(changes.c.seq)).group_by(changes.c.user)

@@ -1,31 +1,40 @@
 """What the console needs beyond the other routes: the newest of the record, and the demo."""
 
 from asyncio import to_thread
-from typing import Annotated, Generic
+from datetime import date
+from typing import Annotated
 
-from fastapi import APIRouter, Query
-from pydantic import BaseModel
+from fastapi import APIRouter, Depends, Query
 
 from earmark.demo.loading import Demo, DemoLoader
 from earmark.memory import overview
+from earmark.memory.explanations import Explanation, explain
 from earmark.memory.left.graph.entity_graph import EntityGraph
-from earmark.memory.overview import FactFilter, KnownUser, State
+from earmark.memory.overview import Alert, FactFilter, Latest, State, TurnFilter, Window
+from earmark.memory.profiles import Profiles
 from earmark.memory.store.database import Database
-from earmark.memory.types import MAX_PAGE, Item, Memory, Name, Status, Turn
+from earmark.memory.types import MAX_PAGE, Memory, Name, Session, Status, Turn
+from earmark.models.voices import Voices
+from earmark.results import KnownUser
 from earmark.server.dependencies import Limit, User, Uses
 
 router = APIRouter(tags=["console"])
 server_router = APIRouter(tags=["console"])
 
+Offset = Annotated[int, Query(ge=0, lt=2**31, description="Leave out this many of the newest.")]
 
-class Latest(BaseModel, Generic[Item]):
-    items: list[Item]
+
+async def _window(limit: Limit = 50, offset: Offset = 0) -> Window:
+    return Window(limit, offset)
+
+
+Newest = Annotated[Window, Depends(_window)]
 
 
 @server_router.get("/v1/console/users")
 async def recent_users(db: Uses[Database], limit: Limit = 20) -> Latest[KnownUser]:
     """Those who spoke last come first."""
-    return Latest(items=await to_thread(overview.users, db, limit))
+    return await to_thread(overview.users, db, Window(limit))
 
 
 @router.get("/console/state")
@@ -37,30 +46,68 @@ async def state(user: User, db: Uses[Database]) -> State:
 @router.get("/console/turns")
 async def latest_turns(
     user: User,
-    db: Uses[Database],
+    graph: Uses[EntityGraph],
+    window: Newest,
     id: Annotated[list[Name] | None, Query(max_length=MAX_PAGE, description="Only these.")] = None,
-    limit: Limit = 50,
+    session: Annotated[Name | None, Query()] = None,
+    entity: Annotated[str | None, Query(description="Only those that mention it.")] = None,
 ) -> Latest[Turn]:
-    """The latest turns of all conversations, oldest first."""
-    return Latest(items=await to_thread(overview.latest_turns, db, user, id or [], limit))
+    """The latest turns that pass every filter, oldest first."""
+    wanted = TurnFilter(id or (), session, entity)
+    return await to_thread(overview.latest_turns, graph, user, wanted, window)
 
 
 @router.get("/console/facts")
 async def latest_facts(
     user: User,
-    db: Uses[Database],
     graph: Uses[EntityGraph],
+    window: Newest,
     status: Status | None = None,
     speaker: str | None = None,
     schema: str | None = None,
     entity: str | None = None,
     words: Annotated[str, Query(max_length=1000, description="All must occur.")] = "",
-    limit: Limit = 50,
+    dated_from: Annotated[date | None, Query(description="About this day or a later one.")] = None,
 ) -> Latest[Memory]:
     """The latest facts that pass every filter, newest first."""
-    wanted = FactFilter(status, speaker, schema, entity, words)
-    found = await to_thread(overview.latest_facts, db, graph, user, wanted, limit)
-    return Latest(items=found)
+    wanted = FactFilter(status, speaker, schema, entity, words, dated_from)
+    return await to_thread(overview.latest_facts, graph, user, wanted, window)
+
+
+@router.get("/console/sessions")
+async def latest_sessions(
+    user: User,
+    db: Uses[Database],
+    profiles: Uses[Profiles],
+    window: Newest,
+    summaries: bool = False,
+) -> Latest[Session]:
+    """Conversations, newest first."""
+    profile = await profiles.get(user)
+    return await to_thread(overview.latest_sessions, db, profile, window, summaries)
+
+
+@router.get("/console/alerts")
+async def latest_alerts(user: User, db: Uses[Database], window: Newest) -> Latest[Alert]:
+    """Newest first, each with the turn that raised it."""
+    return await to_thread(overview.latest_alerts, db, user, window)
+
+
+@router.get("/console/why")
+async def explain_reply(
+    user: User,
+    db: Uses[Database],
+    profiles: Uses[Profiles],
+    id: Annotated[Name | None, Query(description="Of a reply, or the turn before it.")] = None,
+) -> Explanation:
+    """What a reply answered and was given. Without `id`, the latest."""
+    return await to_thread(explain, db, await profiles.get(user), id)
+
+
+@router.get("/console/voices")
+async def list_voices(user: User, voices: Uses[Voices]) -> Latest[str]:
+    """What the setting `voice` can choose besides the server's own, each voice once."""
+    return Latest(items=voices.others(), more=False)
 
 
 @router.get("/demo")

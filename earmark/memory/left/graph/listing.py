@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from sqlalchemy import Connection
 
 from earmark.memory.left.graph import naming, roles
 from earmark.memory.left.graph.cache import UserGraph
@@ -23,7 +24,7 @@ class Entity(BaseModel):
     aliases: list[str] = Field(description="Its other spellings, and roles such as `sister`.")
     schemas: list[str]
     related: list[str] = Field(description="The ids of the entities most often said with it.")
-    mentions: int = Field(description="How many episodes and facts mention it.")
+    mentions: int = Field(description="How many turns mention it, or gave a fact that does.")
 
 
 class Schema(BaseModel):
@@ -64,6 +65,18 @@ def schemas(service: EntityGraph, user: str, limit: int, cursor: str | None) -> 
         return Page(items=items, next=following)
 
 
+def turns_naming(service: EntityGraph, conn: Connection, user: str, name: str) -> set[int]:
+    """The keys of the turns that `mentions` counts, for the entity that is shown by this name."""
+    names = speakers.names(conn, user)
+    with service.cache.reading(conn, user) as graph:
+        return {
+            link.turn
+            for node in graph.network.nodes.values()
+            if naming.entity_name(graph, node.key, names) == name
+            for link in node.memories.values()
+        }
+
+
 def _entity(graph: UserGraph, key: int, names: speakers.Names) -> Entity:
     network, identities = graph.network, graph.identities
     group = [network.nodes[member] for member in sorted(identities.same(key))]
@@ -84,5 +97,5 @@ def _entity(graph: UserGraph, key: int, names: speakers.Names) -> Entity:
         aliases=[alias for alias in dict.fromkeys(aliases) if alias != name],
         schemas=list(dict.fromkeys(naming.schema_name(graph, schema, names) for schema in filed)),
         related=[f"entity_{other}" for other in dict.fromkeys(related)],
-        mentions=len({memory for node in group for memory in node.memories}),
+        mentions=len({link.turn for node in group for link in node.memories.values()}),
     )
