@@ -1,63 +1,27 @@
 """What can stand between a person and the console, and what the page then says."""
 
-import asyncio
-from contextlib import suppress
-from urllib.parse import urlsplit
-
 import pytest
 from playwright.async_api import expect
 
 from earmark.settings import Settings
-from tests.support.console import connected, press, say, turns
+from tests.support.console import connected, linked, press, say, turns
 from tests.support.server import running
 
 pytestmark = pytest.mark.models
 
 
-class Link:
-    """The network between the browser and the server, which a test can cut."""
-
-    def __init__(self, url):
-        self.up = True
-        self._port = urlsplit(url).port
-        self._ends = []
-
-    def cut(self):
-        self.up = False
-        for end in self._ends:
-            end.transport.abort()
-
-    async def carry(self, reader, writer):
-        if not self.up:
-            writer.transport.abort()
-            return
-        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self._port)
-        self._ends += [writer, far_writer]
-        await asyncio.gather(self._copy(reader, far_writer), self._copy(far_reader, writer))
-
-    async def _copy(self, reader, writer):
-        with suppress(ConnectionError):
-            while data := await reader.read(65536):
-                writer.write(data)
-        writer.close()
-
-
 async def test_a_lost_connection_is_explained_and_comes_back(server, visit):
-    link = Link(server.url)
-    async with await asyncio.start_server(link.carry, "127.0.0.1", 0) as relay:
-        try:
-            page = await visit(f"http://127.0.0.1:{relay.sockets[0].getsockname()[1]}")
-            await connected(page)
-            link.cut()
-            await expect(page.get_by_role("alert").first).to_contain_text("No connection")
-            await expect(page.get_by_role("button", name="Send")).to_be_disabled()
+    async with linked(server) as link:
+        page = await visit(link.url)
+        await connected(page)
+        link.cut()
+        await expect(page.get_by_role("alert").first).to_contain_text("No connection")
+        await expect(page.get_by_role("button", name="Send")).to_be_disabled()
 
-            link.up = True
-            await say(page, "My cat is called Miso.")
-            await expect(turns(page, "assistant")).to_have_count(1)
-            await expect(page.get_by_role("alert")).to_have_count(0)
-        finally:
-            link.cut()
+        link.up = True
+        await say(page, "My cat is called Miso.")
+        await expect(turns(page, "assistant")).to_have_count(1)
+        await expect(page.get_by_role("alert")).to_have_count(0)
 
 
 async def test_a_refused_microphone_says_what_to_do(server, visit):

@@ -4,6 +4,7 @@ from playwright.async_api import expect
 from tests.support import fake_audio
 from tests.support.chat import ScriptedChat
 from tests.support.console import confirm, connected, memory, open_view, press, say, turns, view
+from tests.support.llm_server import Reply
 from tests.support.speech import silence, speak, wav
 
 pytestmark = pytest.mark.models
@@ -42,7 +43,8 @@ async def test_what_is_spoken_is_remembered_answered_and_erased(chromium, real_s
 
 
 async def test_a_models_reply_can_be_stopped_and_its_prompt_read(settings, fake_models, visit):
-    chat = ScriptedChat(["Once upon a time there was a very long story. " * 130 + "The end."])
+    story = "Once upon a time there was a very long story. " * 130 + "The end."
+    chat = ScriptedChat([Reply(story, word_delay_s=0.02)])
     async with chat.serving(settings, fake_models, instructions="Be a bard.") as server:
         page = await visit(f"{server.url}/?user=ana#why")
         await say(page, "Tell me a story.")
@@ -53,6 +55,11 @@ async def test_a_models_reply_can_be_stopped_and_its_prompt_read(settings, fake_
 
         sent = [message["content"] for message in chat.prompts[0]["messages"]]
         await expect(view(page).locator(".passage pre")).to_have_text(sent)
+
+        await page.locator(".why-link").click()
+        await page.reload()
+        await expect(view(page).locator("blockquote").first).to_contain_text("Tell me a story.")
+        await expect(turns(page, "assistant")).to_contain_text("interrupted")
         await page.close()
 
 

@@ -14,6 +14,11 @@ export function ask({ title, body, verb, danger = false, action }) {
 
   async function onsubmit(event) {
     event.preventDefault();
+    // Spaces alone pass for an answer with the browser, but not with the server.
+    for (const input of form.querySelectorAll("textarea, [type=text]")) {
+      input.value = input.value.trim();
+    }
+    if (!form.reportValidity()) return;
     submit.disabled = true;
     try {
       await action(Object.fromEntries(new FormData(event.target)));
@@ -23,6 +28,7 @@ export function ask({ title, body, verb, danger = false, action }) {
       problem.textContent = error.message;
     } finally {
       submit.disabled = false;
+      if (dialog.open) submit.focus();
     }
   }
 

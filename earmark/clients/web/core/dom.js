@@ -40,12 +40,26 @@ export function byId(id) {
   return document.getElementById(id);
 }
 
+const CONTROLS = "a, button, input, summary";
 const drawn = new WeakMap();
+
+/** Gives a function that, if redrawing took the focus from `list`, puts it in the same place. */
+function holdFocus(list) {
+  const focused = document.activeElement;
+  const place = list.contains(focused) ? [...list.querySelectorAll(CONTROLS)].indexOf(focused) : -1;
+  return () => {
+    if (place < 0 || document.activeElement === focused) return;
+    const controls = list.querySelectorAll(CONTROLS);
+    const heir = controls[place] ?? controls[controls.length - 1] ?? list.closest("[tabindex]");
+    heir?.focus({ preventScroll: true });
+  };
+}
 
 /** Shows `items` in a list, redrawing only those that changed, so focus and selection survive. */
 export function sync(list, items, draw) {
   const before = drawn.get(list) ?? new Map();
   const after = new Map();
+  const restoreFocus = holdFocus(list);
   for (const item of items) {
     const data = JSON.stringify(item);
     const old = before.get(item.id);
@@ -60,4 +74,5 @@ export function sync(list, items, draw) {
     else list.insertBefore(element, next);
   }
   drawn.set(list, after);
+  restoreFocus();
 }

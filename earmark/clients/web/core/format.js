@@ -6,8 +6,23 @@ const SPEAKERS = new Map([
   ["unknown", "Unknown voice"],
 ]);
 
+let voices = [];
+
+/** An unnamed voice goes by its place among the user's speakers. Its id counts the whole server. */
+export function numberVoices(ids) {
+  voices = ids;
+}
+
 export function speakerName(speaker) {
-  return SPEAKERS.get(speaker) ?? speaker;
+  const place = voices.indexOf(speaker);
+  const unnamed = /^speaker-\d+b*$/.test(speaker);
+  const voice = place < 0 ? "New voice" : `Voice ${place + 1}`;
+  return SPEAKERS.get(speaker) ?? (unnamed ? voice : speaker);
+}
+
+/** For a summary, in which the server puts a speaker before each sentence. */
+export function withVoiceNames(text) {
+  return text.replace(/(?<=^|\s)(speaker-\d+b*|user|unknown)(?=: )/g, speakerName);
 }
 
 export function label(name) {
@@ -23,6 +38,11 @@ export function day(iso) {
   const date = new Date(iso.length === 10 ? `${iso}T12:00` : iso);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   return date.toLocaleDateString(undefined, { day: "numeric", month: "short", year });
+}
+
+export function today() {
+  const now = new Date();
+  return new Date(now - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
 export function clock(iso) {

@@ -13,10 +13,10 @@ export function userLink(user) {
 
 async function recentUsers(api) {
   try {
-    return (await api.get(new URL("v1/console/users", document.baseURI))).items;
+    return await api.get(new URL("v1/console/users", document.baseURI));
   } catch (error) {
     // A token opens one user's memory, and may not list the others.
-    if (error instanceof ApiError && error.status === 403) return [];
+    if (error instanceof ApiError && error.status === 403) return { items: [] };
     throw error;
   }
 }
@@ -44,10 +44,12 @@ export async function switchUser(api) {
     verb: "Open",
     action: ({ user }) => location.assign(userLink(user.trim())),
   });
-  const others = (await recentUsers(api)).filter(({ id }) => id !== api.user);
+  const { items, more } = await recentUsers(api);
+  const others = items.filter(({ id }) => id !== api.user);
   fill(
     recent,
     others.map(({ id }) => h("a.button.small", { href: userLink(id) }, id)),
+    more && h("span.muted", {}, "These spoke last. Type the name of any other."),
   );
 }
 
@@ -67,5 +69,6 @@ function mountTheme() {
 export function mountHeader({ api }) {
   byId("user-name").textContent = api.user;
   byId("user").addEventListener("click", () => switchUser(api));
+  byId("skip").addEventListener("click", () => byId("message").focus());
   mountTheme();
 }

@@ -17,37 +17,48 @@ function parse(hash) {
  */
 export function mountRouter({ record, conversation }, views, first) {
   let current;
-  const show = coalesced(async () => {
-    if (record.state.value) await views.get(current.name)?.show(current.argument);
-  });
+  const visited = new Set();
+  // Each has a queue of its own, so that a slow view holds up no other.
+  const redraws = new Map(
+    [...views].map(([name, view]) => [
+      name,
+      coalesced(() => view.show(name === current.name ? current.argument : "")),
+    ]),
+  );
+
+  function show() {
+    if (!record.state.value || !views.has(current.name)) return;
+    visited.add(current.name);
+    redraws.get(current.name)();
+  }
 
   function navigate() {
-    const before = current?.name;
+    const before = JSON.stringify(current);
     current = parse(location.hash);
     if (current.name !== "talk" && !views.has(current.name)) current = parse(first);
     if (current.name === "talk" && !NARROW.matches) current = parse("memories");
     document.body.dataset.view = current.name;
     for (const [name, { element }] of views) element.hidden = name !== current.name;
-    for (const link of byId("tabs").children) {
+    for (const link of document.querySelectorAll(".top a")) {
       link.ariaCurrent = link.hash === `#${current.name}` ? "page" : null;
     }
-    if (before !== current.name) byId("workspace").scrollTop = 0;
+    if (before !== JSON.stringify(current)) byId("workspace").scrollTop = 0;
     show();
   }
 
   byId("workspace").append(...[...views.values()].map((view) => view.element));
   window.addEventListener("hashchange", () => {
     navigate();
-    // A link that led here may have gone out of sight, and taken the keyboard's place with it.
-    if (!document.activeElement.closest("#tabs, #dock")) byId("workspace").focus();
+    // By keyboard, the whole transcript lies between a link and the view that it opens.
+    if (document.activeElement.closest(".dock-controls")) return;
+    byId(current.name === "talk" ? "transcript" : "workspace").focus();
   });
   NARROW.addEventListener("change", navigate);
   navigate();
   record.state.watch(show);
   conversation.recall.watch(show);
   // Erased words must not wait in a view that is out of sight.
-  conversation.forgotten.watch((forgotten) => {
-    if (!forgotten) return;
-    for (const [name, view] of views) if (name !== current.name) view.show("");
+  record.erased.watch(() => {
+    for (const name of visited) if (name !== current.name) redraws.get(name)();
   });
 }

@@ -8,9 +8,14 @@ const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 5000;
 // Some seconds of audio. A link that is this far behind is as good as lost.
 const MAX_BACKLOG_BYTES = 2 << 20;
+// Seconds without a word from the server. They are counted, not read from the clock, so that a
+// page that was frozen does not blame the server.
+const QUIET_S = { ping: 1, stalled: 5, lost: 20 };
+// The protocol has no ping. Cancelling a response that never was does nothing, and is answered.
+const PING = { response_id: "ping", event_id: "ping" };
 
 export class Socket {
-  /** `{state: "connecting" | "open" | "lost", reason?}` */
+  /** `{state: "connecting" | "open" | "stalled" | "lost", reason?}` */
   status = new Signal({ state: "connecting" });
   #api;
   #onEvent;
@@ -23,7 +28,7 @@ export class Socket {
   }
 
   get open() {
-    return this.status.value.state === "open";
+    return ["open", "stalled"].includes(this.status.value.state);
   }
 
   send(type, fields) {
@@ -32,23 +37,17 @@ export class Socket {
 
   sendAudio(pcm) {
     if (!this.open) return;
-    if (this.#socket.bufferedAmount > MAX_BACKLOG_BYTES) this.restart();
+    if (this.#socket.bufferedAmount > MAX_BACKLOG_BYTES) this.#end();
     else this.#socket.send(pcm);
-  }
-
-  /** Ends the conversation. A new one opens. */
-  restart() {
-    this.#end();
   }
 
   async run() {
     let delay = FIRST_RETRY_MS;
     for (;;) {
       try {
-        const restarted = await this.#connect(await this.#protocols());
+        await this.#connect(await this.#protocols());
         if (this.open) delay = FIRST_RETRY_MS;
-        this.status.set({ state: restarted ? "connecting" : "lost" });
-        if (restarted) continue;
+        this.status.set({ state: "lost" });
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
         if (error.status === 401 || (error.status === 403 && this.#api.key)) {
@@ -64,7 +63,7 @@ export class Socket {
 
   async #protocols() {
     // A browser is never told why a socket was refused, so ask a route that says.
-    await this.#api.get("/settings");
+    await this.#api.probe();
     let token = this.#api.key;
     if (!token) return ["realtime"];
     // A key may hold characters that a subprotocol cannot. A token never does.
@@ -74,24 +73,33 @@ export class Socket {
     return ["realtime", `openai-insecure-api-key.${token}`];
   }
 
-  /** Resolves when the socket ends: true if this side ended it. */
+  /** Resolves when the socket ends, or is given up. */
   #connect(protocols) {
     const url = this.#api.url("/realtime?events=earmark");
     url.protocol = url.protocol.replace("http", "ws");
     const socket = new WebSocket(url, protocols);
     this.#socket = socket;
+    let quiet = 0;
     socket.onmessage = ({ data }) => {
       const event = JSON.parse(data);
-      if (event.type === "session.created") this.status.set({ state: "open" });
-      this.#onEvent(event);
+      quiet = 0;
+      if (this.status.value.state !== "open") this.status.set({ state: "open" });
+      if (event.error?.event_id !== PING.event_id) this.#onEvent(event);
     };
+    const watchdog = setInterval(() => {
+      quiet++;
+      if (quiet === QUIET_S.ping) this.send("response.cancel", PING);
+      if (quiet === QUIET_S.stalled && this.open) this.status.set({ state: "stalled" });
+      if (quiet === QUIET_S.lost) this.#end();
+    }, 1000);
     return new Promise((resolve) => {
-      socket.onclose = () => resolve(false);
       this.#end = () => {
-        socket.onmessage = null;
+        clearInterval(watchdog);
+        socket.onmessage = socket.onclose = null;
         socket.close();
-        resolve(true);
+        resolve();
       };
+      socket.onclose = this.#end;
     });
   }
 }

@@ -2,13 +2,17 @@
 
 import { explain, openMicrophone } from "../audio/microphone.js";
 import { openAudioContext, Player } from "../audio/player.js";
+import { ApiError, route } from "../core/api.js";
 import { announce, dismiss, notify } from "../core/notices.js";
 import { Signal } from "../core/signal.js";
 import { Socket } from "../core/socket.js";
+import { Outbox } from "./outbox.js";
 
 // Enough silence to end a turn that was cut off by closing the microphone.
 const CLOSING_SILENCE_S = 1.2;
 const RECALLS_KEPT = 200;
+// The notices that a new turn makes out of date.
+const OF_THE_LAST_TURN = ["reply", "warning", "socket"];
 
 export class Conversation {
   listening = new Signal(false);
@@ -20,26 +24,29 @@ export class Conversation {
   recall = new Signal(null);
   /** The latest reply, `{id, text, done}`. */
   reply = new Signal(null);
-  /** Set after each erasure. */
-  forgotten = new Signal(false);
+  /** The latest `earmark.alert`. */
+  alert = new Signal(null);
   /** This page's recalls, by the id of their turn. Each gains the id of its `reply`. */
   recalls = new Map();
-  /** The ids of replies that were cut short. */
-  interrupted = new Set();
   player = new Player();
   session = null;
+  #api;
   #record;
   #context = null;
   #closeMicrophone = null;
   #spoken = true;
-  #unsent = [];
+  /** The id of the last reply that was stopped. What is still on its way of it is not played. */
+  #stopped = null;
+  /** The id of the typed turn whose reply has been asked for, until that begins. */
+  #asked = null;
 
   constructor(api, record) {
+    this.#api = api;
     this.#record = record;
+    this.outbox = new Outbox(api.user);
     this.socket = new Socket(api, (event) => this.#receive(event));
-    this.socket.status.watch(({ state }) => {
-      if (state !== "open") this.#reset();
-    });
+    this.socket.status.watch(() => this.socket.open || this.#reset());
+    record.erased.watch((erased) => erased && this.#forget());
   }
 
   async listen() {
@@ -69,19 +76,16 @@ export class Conversation {
     this.listening.set(false);
   }
 
-  /** What is typed while the socket is still opening waits for it. */
   type(text) {
     this.#wakeAudio();
-    if (!this.socket.open) {
-      this.#unsent.push(text);
-      return;
-    }
-    this.interrupt();
-    // A reply may have begun that has not been announced yet.
-    this.socket.send("response.cancel");
-    const item = { type: "message", role: "user", content: [{ type: "input_text", text }] };
-    this.socket.send("conversation.item.create", { item });
-    this.socket.send("response.create");
+    this.outbox.add(text);
+    this.#sendTyped();
+  }
+
+  sendAgain(id) {
+    this.#wakeAudio();
+    this.outbox.retry(id);
+    this.#sendTyped();
   }
 
   speakReplies(spoken) {
@@ -90,26 +94,77 @@ export class Conversation {
     this.#configure();
   }
 
-  /** Stops the reply, and tells the server how much of it was heard. */
+  /** Stops the reply. Whoever types or clicks is reading, so the words that are shown stay. */
   interrupt() {
     const reply = this.reply.value;
-    const unfinished = reply && (!reply.done || this.player.playing.value);
-    const played = this.player.stop(reply?.id);
-    if (!unfinished || this.interrupted.has(reply.id)) return;
-    this.interrupted.add(reply.id);
-    const heard = { item_id: reply.id, content_index: 0, audio_end_ms: played };
-    if (reply.spoken && this.#spoken) this.socket.send("conversation.item.truncate", heard);
-    else this.socket.send("response.cancel");
+    this.player.stop();
+    if (reply && !reply.done && this.#stopped !== reply.id) this.socket.send("response.cancel");
+    this.#stopped = reply?.id;
   }
 
-  /** After an erasure: what was recalled may quote the erased words. */
-  forgetRecalls() {
+  /** Whoever talks over a reply was listening, so the server keeps only what was heard. */
+  #talkOver() {
+    const reply = this.reply.value;
+    const audible = reply?.spoken && this.#spoken && this.#stopped !== reply.id;
+    if (!audible || (reply.done && !this.player.playing.value)) return this.interrupt();
+    this.#stopped = reply.id;
+    const heard = { item_id: reply.id, content_index: 0, audio_end_ms: this.player.stop(reply.id) };
+    this.socket.send("conversation.item.truncate", heard);
+  }
+
+  /** After an erasure: what was recalled, and the last reply, may quote the erased words. */
+  async #forget() {
     this.recalls.clear();
     this.recall.set(null);
-    this.player.stop();
-    if (this.reply.value?.done) this.reply.set(null);
+    const reply = this.reply.value;
+    if (reply?.done) {
+      // The reply that reports an erasure is still whole, and may be heard out.
+      const { items } = await this.#api.latest("turns", { id: reply.id }, 1);
+      if (items[0]?.text === reply.text.trim() || this.reply.value !== reply) return;
+      this.player.stop();
+      this.reply.set(null);
+    }
     announce("");
-    this.forgotten.set(true);
+  }
+
+  /** One at a time, so that each gets its reply. */
+  async #sendTyped() {
+    const message = this.socket.open && this.outbox.take();
+    if (!message) return;
+    const { id, text, sent } = message;
+    // An earlier sending may have been answered with nobody there to hear it.
+    if (sent && (await this.#wasAnswered(id))) {
+      this.outbox.remove(id);
+      return this.#sendTyped();
+    }
+    if (id !== this.outbox.current) return;
+    dismiss(...OF_THE_LAST_TURN);
+    this.interrupt();
+    const item = { id, type: "message", role: "user", content: [{ type: "input_text", text }] };
+    this.socket.send("conversation.item.create", { item, event_id: id });
+  }
+
+  async #wasAnswered(id) {
+    try {
+      return Boolean((await this.#api.find(route`/console/why?id=${id}`))?.answer);
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      // Sending it again is safe: at worst it is answered twice.
+      return false;
+    }
+  }
+
+  /** Words that repeat an earlier turn are stored only now, so the message is kept until then. */
+  #askForReply(id) {
+    this.#asked = id;
+    // A reply may have begun that has not been announced yet.
+    this.socket.send("response.cancel");
+    this.socket.send("response.create", { event_id: id });
+  }
+
+  #delivered() {
+    if (this.#asked) this.outbox.remove(this.#asked);
+    this.#asked = null;
   }
 
   /** A browser lets a page make sound only after a click or a key press. */
@@ -123,7 +178,11 @@ export class Conversation {
   }
 
   #configure() {
-    if (!this.#context) return;
+    if (!this.#context) {
+      // Nothing can be played yet, but a message from before a reload may need its reply.
+      this.socket.send("session.update", { session: { output_modalities: ["text"] } });
+      return;
+    }
     const side = { format: { type: "audio/pcm", rate: this.#context.sampleRate } };
     const session = {
       type: "realtime",
@@ -144,6 +203,8 @@ export class Conversation {
   }
 
   #reset() {
+    this.outbox.interrupted();
+    this.#asked = null;
     this.player.stop();
     for (const signal of [this.partial, this.reply, this.phase]) signal.set(null);
   }
@@ -154,11 +215,21 @@ export class Conversation {
       case "session.created":
         this.session = event.session.id;
         this.#configure();
-        for (const text of this.#unsent.splice(0)) this.type(text);
+        this.#sendTyped();
         this.#record.refresh();
         break;
+      case "conversation.item.done":
+        if (event.item.id === this.outbox.current) this.#askForReply(event.item.id);
+        break;
+      case "response.created":
+        this.#delivered();
+        break;
+      case "earmark.alert":
+        this.alert.set(event);
+        break;
       case "input_audio_buffer.speech_started":
-        this.interrupt();
+        dismiss(...OF_THE_LAST_TURN);
+        this.#talkOver();
         this.partial.set({ id: event.item_id, text: "" });
         break;
       case "earmark.partial":
@@ -179,7 +250,7 @@ export class Conversation {
         this.reply.set({ ...reply, text: reply.text + event.delta });
         break;
       case "response.output_audio.delta":
-        if (this.#spoken && !this.interrupted.has(event.item_id)) {
+        if (this.#spoken && event.item_id !== this.#stopped) {
           this.player.play(event.item_id, event.delta);
         }
         break;
@@ -218,14 +289,22 @@ export class Conversation {
 
   #replied({ status, status_details: details }) {
     if (status === "failed") notify("reply", "The reply failed.", details.error.message);
-    if (status === "completed") announce(`Earmark: ${this.reply.value.text}`);
-    this.reply.set({ ...this.reply.value, done: true });
+    const reply = this.reply.value;
+    if (reply && status === "completed") announce(`Earmark: ${reply.text}`);
+    if (reply) this.reply.set({ ...reply, done: true });
     this.#record.refresh();
+    this.#sendTyped();
   }
 
-  #refused({ code, message }) {
+  #refused({ code, message, event_id: id }) {
     // The reply ended by itself just before it was stopped.
     if (code === "response_cancel_not_active") return;
+    if (id && id === this.outbox.current) {
+      this.#asked = null;
+      this.outbox.fail(message);
+      this.#sendTyped();
+      return;
+    }
     this.partial.set(null);
     notify("socket", "The server refused that.", message);
   }

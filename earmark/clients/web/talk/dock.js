@@ -14,9 +14,19 @@ const PHASES = {
   searching: "Searching memory",
   reply: "Answering",
 };
-const CONNECTION = { connecting: "Connecting", open: "Connected", lost: "Reconnecting" };
+const CONNECTION = {
+  connecting: "Connecting",
+  open: "Connected",
+  stalled: "Not answering",
+  lost: "Reconnecting",
+};
+const TROUBLE = {
+  stalled: ["The server is not answering.", "What you type or drop waits here until it does."],
+  lost: ["No connection to the server.", "Is it running? What you type or drop waits here."],
+};
 
-function activity({ listening, phase, player }) {
+function activity({ listening, phase, player, socket }) {
+  if (listening.value && socket.status.value.state !== "open") return "Cannot hear you: no server";
   if (player.playing.value) return listening.value ? "Speaking. Talk to interrupt" : "Speaking";
   if (listening.value) return PHASES[phase.value] ?? "Listening";
   return "Press to talk, or type";
@@ -46,12 +56,19 @@ function mountMicrophone(conversation, consent) {
 
 function mountTyping(conversation) {
   const input = byId("message");
+  const reflect = () => {
+    byId("send").disabled = !input.value.trim();
+  };
+  input.addEventListener("input", reflect);
   byId("composer").addEventListener("submit", (event) => {
     event.preventDefault();
-    if (!input.value.trim() || byId("send").disabled) return;
+    if (!input.value.trim()) return;
     conversation.type(input.value.trim());
     input.value = "";
+    if (document.activeElement === byId("send")) input.focus();
+    reflect();
   });
+  reflect();
 }
 
 function mountSpeech(conversation) {
@@ -68,6 +85,7 @@ function mountSpeech(conversation) {
     if (key === "Escape") conversation.interrupt();
   });
   conversation.player.playing.watch((playing) => {
+    if (!playing && document.activeElement === stop) byId("microphone").focus();
     stop.hidden = !playing;
   });
 }
@@ -75,11 +93,8 @@ function mountSpeech(conversation) {
 function showConnection({ state, reason }) {
   byId("connection").dataset.state = state;
   byId("connection-state").textContent = CONNECTION[state];
-  byId("send").disabled = state === "lost";
   if (state === "open") dismiss("connection");
-  if (state !== "lost") return;
-  const advice = "Reconnecting. If it lasts, check your network and that the server is running.";
-  notify("connection", "No connection to the server.", reason ?? advice);
+  if (state in TROUBLE) notify("connection", TROUBLE[state][0], reason ?? TROUBLE[state][1]);
 }
 
 export function mountDock({ conversation, consent }) {
@@ -87,7 +102,8 @@ export function mountDock({ conversation, consent }) {
   mountTyping(conversation);
   mountSpeech(conversation);
   conversation.socket.status.watch(showConnection);
-  for (const signal of [conversation.listening, conversation.phase, conversation.player.playing]) {
+  const { listening, phase, player, socket } = conversation;
+  for (const signal of [listening, phase, player.playing, socket.status]) {
     signal.watch(() => {
       byId("activity").textContent = activity(conversation);
     });

@@ -4,10 +4,10 @@ import { route } from "../core/api.js";
 import { byId, h, icon, sync } from "../core/dom.js";
 import { clock, count, day, label, ms, speakerName, tone } from "../core/format.js";
 import { toast } from "../core/notices.js";
+import { button } from "../core/parts.js";
 import { coalesced } from "../core/record.js";
 
 const TURNS_AT_A_TIME = 50;
-const MAX_TURNS = 500;
 const NEAR_THE_END_PX = 80;
 const LANGUAGES = new Intl.DisplayNames(["en"], { type: "language" });
 
@@ -31,19 +31,29 @@ function whyLink({ id, why }) {
   return h("a.chip.why-link", properties, icon("spark"), summary);
 }
 
-function draw(turn) {
+function unsent({ id, problem }, conversation) {
+  return h(
+    "p.actions",
+    {},
+    h("span.problem", { role: "alert" }, problem),
+    button("Send again", () => conversation.sendAgain(id), ".quiet.small"),
+    button("Discard", () => conversation.outbox.remove(id), ".quiet.small"),
+  );
+}
+
+function draw(turn, conversation) {
   if (turn.divider) return h("li.divider", {}, turn.divider);
-  const speaker = turn.speaker && speakerName(turn.speaker);
   return h(
     `li.turn.${turn.role}`,
-    { "data-state": turn.state },
+    { "data-state": turn.state, "data-id": turn.id },
     h(
       "p.byline",
       {},
-      h("strong", {}, speaker),
+      h("strong", {}, turn.speaker),
+      turn.state === "pending" && h("span", {}, turn.problem ? "Not sent" : "Pending"),
       turn.at && h("time", { datetime: turn.at }, clock(turn.at)),
       evidence(turn),
-      turn.interrupted && h("span", {}, "interrupted"),
+      turn.metadata?.interrupted && h("span", {}, "interrupted"),
       turn.explained && h("a", { href: route`#why/${turn.explained}` }, "Why this answer"),
     ),
     h("p.words", { dir: "auto" }, turn.text),
@@ -55,6 +65,7 @@ function draw(turn) {
         h("q", { dir: "auto" }, turn.live_text),
       ),
     turn.why && whyLink(turn),
+    turn.problem && unsent(turn, conversation),
   );
 }
 
@@ -75,11 +86,17 @@ export function mountTranscript({ api, record, conversation }) {
   // Turns that the socket reported, until the record is read again.
   let arriving = new Map();
   let following = true;
+  let more = false;
+  let total = 0;
 
   function turns() {
-    const { partial, reply, recalls, interrupted } = conversation;
+    const { partial, reply, recalls, outbox } = conversation;
     const all = new Map([...stored, ...arriving.values()].map((turn) => [turn.id, turn]));
     if (reply.value && !reply.value.done) all.set(reply.value.id, asTurn(reply.value, "writing"));
+    for (const { id, text, problem } of outbox.messages.value) {
+      const waiting = { id, text, role: "user", speaker: "user", state: "pending" };
+      all.set(id, { ...(all.get(id) ?? waiting), problem });
+    }
     if (partial.value) {
       all.set(partial.value.id, { ...partial.value, role: "user", state: "partial" });
     }
@@ -88,7 +105,7 @@ export function mountTranscript({ api, record, conversation }) {
       const explained = turn.role === "assistant" && (askedBy.get(turn.id) ?? turn.id);
       const recall = recalls.get(turn.id);
       const why = recall && { memories: recall.memories.length, wait: recall.timings.wait };
-      return { ...turn, why, explained, interrupted: interrupted.has(turn.id) };
+      return { ...turn, why, explained, speaker: turn.speaker && speakerName(turn.speaker) };
     });
   }
 
@@ -100,22 +117,38 @@ export function mountTranscript({ api, record, conversation }) {
     if (following) scroller.scrollTop = scroller.scrollHeight;
   }
 
+  /** Gives a function that scrolls the first turn in sight back to where it is now. */
+  function holdPlace() {
+    const inSight = (turn) => turn.dataset.id && turn.offsetTop >= scroller.scrollTop;
+    const anchor = following ? null : [...list.children].find(inSight);
+    const distance = anchor && anchor.offsetTop - scroller.scrollTop;
+    return () => {
+      const same = anchor && [...list.children].find((t) => t.dataset.id === anchor.dataset.id);
+      if (same) scroller.scrollTop = same.offsetTop - distance;
+    };
+  }
+
   function redraw() {
-    sync(list, withDividers(turns()), draw);
+    const restorePlace = holdPlace();
+    if (!more && document.activeElement === earlier) scroller.focus();
+    earlier.hidden = !more;
+    sync(list, withDividers(turns()), (turn) => draw(turn, conversation));
     byId("talk-empty").hidden = list.childElementCount > 0 || !record.state.value;
+    restorePlace();
     follow();
   }
 
   const load = coalesced(async () => {
     const covered = new Set(arriving.keys());
-    stored = (await api.get(`/console/turns?limit=${limit}`)).items;
+    const found = await api.latest("turns", {}, limit);
+    [stored, more] = [found.items.reverse(), found.more];
     arriving = new Map([...arriving].filter(([id]) => !covered.has(id)));
-    earlier.hidden = stored.length < limit || limit >= MAX_TURNS;
     redraw();
   });
 
   earlier.addEventListener("click", () => {
-    limit += TURNS_AT_A_TIME;
+    following = false;
+    limit += Math.max(TURNS_AT_A_TIME, Math.floor(limit / 2));
     load();
   });
   scroller.addEventListener("scroll", () => {
@@ -123,11 +156,21 @@ export function mountTranscript({ api, record, conversation }) {
     following = below < NEAR_THE_END_PX;
   });
   new ResizeObserver(follow).observe(scroller);
-  record.state.watch((state) => state && load());
+  record.state.watch((state) => {
+    if (!state) return;
+    // New turns must not push out the old ones that are being read.
+    if (!following) limit += Math.min(Math.max(state.turns - total, 0), TURNS_AT_A_TIME);
+    total = state.turns;
+    load();
+  });
+  conversation.outbox.messages.watch((messages) => {
+    following ||= messages.length > 0;
+    redraw();
+  });
   conversation.partial.watch(redraw);
   conversation.recall.watch((recall) => {
     if (recall) arriving.set(recall.turn.id, recall.turn);
-    following = true;
+    following ||= Boolean(recall);
     redraw();
   });
   conversation.reply.watch((reply) => {

@@ -3,12 +3,13 @@
 import { route } from "../core/api.js";
 import { ask } from "../core/dialogs.js";
 import { fill, h, sync } from "../core/dom.js";
-import { moment } from "../core/format.js";
+import { count, moment } from "../core/format.js";
+import { inform, toast } from "../core/notices.js";
 import { button, card, empty, heading, offer } from "../core/parts.js";
 import { coalesced } from "../core/record.js";
 
 const REVISIONS_AT_A_TIME = 8;
-const SESSIONS = 200;
+const SESSIONS_AT_A_TIME = 100;
 const AUTHORS = {
   conversation: "the conversation",
   model: "the language model",
@@ -51,6 +52,15 @@ export function contextView({ api, record, conversation }) {
   const columns = h("div.columns.even", { hidden: true }, current, history);
   let wanted = REVISIONS_AT_A_TIME;
   let picked = false;
+  let listed = SESSIONS_AT_A_TIME;
+  const earlier = button("List earlier conversations", listEarlier, ".quiet.small");
+  earlier.hidden = true;
+
+  async function listEarlier() {
+    listed *= 2;
+    await show();
+    sessions.focus();
+  }
 
   function showOlder() {
     wanted += REVISIONS_AT_A_TIME;
@@ -59,13 +69,23 @@ export function contextView({ api, record, conversation }) {
 
   async function restore(session, revision) {
     const path = route`/sessions/${session}/context/revisions/${revision}/restore`;
+    const how =
+      "It becomes the newest revision, followed by the latest exchange. If both do not fit, its " +
+      "oldest blocks give way.";
+    let left = 0;
     const done = await ask({
       title: `Restore revision ${revision}?`,
-      body: h("p", {}, "It becomes the newest revision, followed by the latest exchange."),
+      body: h("p", {}, how),
       verb: "Restore",
-      action: () => api.send("POST", path),
+      async action() {
+        left = (await api.send("POST", path)).left_out;
+      },
     });
-    if (done) await record.refresh();
+    if (!done) return;
+    const loss = `${count(left, "block")} gave way to the latest exchange.`;
+    if (left) inform("restore", `Revision ${revision} was restored in part.`, loss);
+    else toast(`Revision ${revision} was restored`);
+    await record.refresh();
   }
 
   function draw({ session, latest, revision, at, author, reason, diff: change }) {
@@ -113,7 +133,8 @@ export function contextView({ api, record, conversation }) {
   });
 
   async function show() {
-    const latest = (await api.all("/sessions")).slice(-SESSIONS).reverse();
+    const { items: latest, more } = await api.latest("sessions", {}, listed);
+    earlier.hidden = !more;
     const name = ({ id, started_at }) =>
       id === conversation.session ? "This conversation" : moment(started_at);
     offer(
@@ -126,6 +147,6 @@ export function contextView({ api, record, conversation }) {
   }
 
   const about = "What the reply model sees of a conversation, kept within a budget.";
-  const top = heading("Working context", about, sessions);
+  const top = heading("Working context", about, h("div.actions", {}, sessions, earlier));
   return { element: h("div.view", {}, top, columns, nothing), show };
 }

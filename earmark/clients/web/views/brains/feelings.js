@@ -1,7 +1,8 @@
 // Feelings over time: how pleasant each was, by the day it was spoken of.
 
-import { h, svg } from "../../core/dom.js";
-import { day, label, tone } from "../../core/format.js";
+import { route } from "../../core/api.js";
+import { fill, h, svg } from "../../core/dom.js";
+import { count, day, label, speakerName, tone } from "../../core/format.js";
 
 const HEIGHT = 132;
 const SWING = 52;
@@ -51,9 +52,55 @@ function entry({ at, emotion, valence, quote }) {
   );
 }
 
-/** A chart of all of them, and the words behind the latest. */
-export function feelingsOverTime(feelings) {
-  if (!feelings.length) return h("p.muted", {}, "No feelings are on record.");
+/** A chart of all of them, and the words behind each, newest first. */
+function overTime([speaker, feelings]) {
   const ordered = feelings.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
-  return [chart(ordered), h("ol.rows", {}, ordered.slice(-LISTED).reverse().map(entry))];
+  const entries = ordered.map(entry).reverse();
+  const earlier = entries.splice(LISTED);
+  const title = h("summary", {}, count(earlier.length, "earlier feeling"));
+  return [
+    h("h4", {}, speakerName(speaker)),
+    chart(ordered),
+    h("ol.rows", {}, entries),
+    earlier.length > 0 && h("details", {}, title, h("ol.rows", {}, earlier)),
+  ];
+}
+
+/** One chart for each speaker: two people's feelings make no trend. */
+export function feelingCharts(api) {
+  const element = h("div.stack");
+  let drawn;
+
+  async function show(nodes) {
+    const histories = nodes.map((node) => api.all(route`/persona/${node.id}/history`));
+    const feelings = (await Promise.all(histories)).flat();
+    const data = JSON.stringify(feelings);
+    if (data === drawn) return;
+    drawn = data;
+    fill(element, [...Map.groupBy(feelings, ({ speaker }) => speaker)].map(overTime));
+  }
+
+  return { element, show };
+}
+
+export function personaItem(node) {
+  return h(
+    "li.recalled",
+    {},
+    h(
+      "div",
+      {},
+      h("p.statement", { dir: "auto" }, node.text),
+      h(
+        "p.chips",
+        {},
+        h("span.muted", {}, speakerName(node.speaker)),
+        h(`span.chip.dot.${tone(node.valence)}`, {}, label(node.emotion)),
+        node.entity
+          ? h("a.chip.right", { href: route`#people/${node.entity}` }, `about ${node.entity}`)
+          : h("span.chip.right", {}, "trait"),
+        h("span.muted", {}, `from ${count(node.turn_ids.length, "turn")}`),
+      ),
+    ),
+  );
 }

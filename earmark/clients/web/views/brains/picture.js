@@ -2,6 +2,7 @@
 
 import { fill, h, svg } from "../../core/dom.js";
 import { count, label, speakerName, tone } from "../../core/format.js";
+import { inBrief, weight } from "../people/subjects.js";
 import { homeOf, layOut } from "./layout.js";
 
 // The line from an entity leaves its dot, which sits above its label.
@@ -28,12 +29,12 @@ function nodes(shown, focus, pick) {
   };
   const entity = (each) => {
     const state = {
-      title: `${each.name}: ${each.kind}, ${count(each.mentions, "mention")}`,
+      title: `${each.name}: ${inBrief(each)}`,
       lit: focus.lit.entities.has(each.name),
       picked: each.id === focus.entity?.id,
       onclick: () => pick({ entity: each }),
     };
-    const size = `${Math.min(7 + 2.2 * Math.log2(each.mentions), 16)}px`;
+    const size = `${Math.min(7 + 2.2 * Math.log2(weight(each)), 16)}px`;
     return node("entity", state, h("i", { "--size": size }), h("span", {}, each.name));
   };
   const persona = (each) => {

@@ -1,5 +1,7 @@
 // Chooses what the picture shows. However much is remembered, it holds only what can be read.
 
+import { matches, weight } from "../people/subjects.js";
+
 const MAX_SCHEMAS = 12;
 
 /** The names and ids that a recall touched. */
@@ -21,25 +23,23 @@ function first(items, room, priority) {
   return items.filter((item) => kept.has(item));
 }
 
-function matches({ name, aliases }, search) {
-  return [name, ...aliases].some((text) => text.toLowerCase().includes(search.toLowerCase()));
-}
-
 /** The most mentioned first, taking turns between schemas so that a large one hides no other. */
 function byTurns(entities) {
   const taken = new Map();
   const ranked = entities
-    .toSorted((a, b) => b.mentions - a.mentions)
+    .toSorted((a, b) => weight(b) - weight(a))
     .map((entity) => {
       const rank = taken.get(entity.schemas[0]) ?? 0;
       taken.set(entity.schemas[0], rank + 1);
-      return { entity, rank: rank / entity.mentions };
+      return { entity, rank: rank / weight(entity) };
     });
   return ranked.sort((a, b) => a.rank - b.rank).map(({ entity }) => entity);
 }
 
 /** `focus` is `{entity, schema, search, lit}`, and `room` how many of each kind fit. */
-export function select(graph, { entity, schema, search, lit }, room) {
+export function select(graph, { entity, schema: open, search, lit }, room) {
+  // A search looks everywhere, whichever schema is open.
+  const schema = search ? null : open;
   const felt = new Set(graph.persona.map((node) => node.entity));
   const eligible = graph.entities.filter(
     (each) => (!schema || each.schemas.includes(schema.name)) && (!search || matches(each, search)),

@@ -5,6 +5,7 @@ import { count } from "../../core/format.js";
 import { button, empty, heading } from "../../core/parts.js";
 import { coalesced } from "../../core/record.js";
 import { demoButton } from "../../talk/demo.js";
+import { loadSubjects } from "../people/subjects.js";
 import { details } from "./details.js";
 import { halves } from "./layout.js";
 import { drawPicture } from "./picture.js";
@@ -26,12 +27,14 @@ function tally(graph, shown) {
   };
   const hint = shown.entities.length < shown.eligible ? " Pick a schema or search for more." : "";
   const entities = share("entities", "entity", "entities");
-  return `${entities} and ${share("persona", "persona node")}.${hint}`;
+  const rest = shown.persona.length < graph.persona.length ? " Pick a speaker for all theirs." : "";
+  return `${entities} and ${share("persona", "persona node")}.${rest}${hint}`;
 }
 
 /** The argument is the name of an entity to pick. */
-export function brainsView({ api, record, conversation }) {
-  const [summary, stage, about, nothing] = [h("span"), h("div.stage"), h("div"), h("div")];
+export function brainsView(app) {
+  const { api, record, conversation } = app;
+  const [summary, stage, about, nothing] = [h("span"), h("div.stage"), details(app), h("div")];
   const search = h("input", {
     type: "search",
     placeholder: "Find an entity",
@@ -41,7 +44,13 @@ export function brainsView({ api, record, conversation }) {
   const back = button("Show all", () => pick({}), ".small");
   const tools = h("div.actions.tools", {}, back, h("span.search", {}, icon("search"), search));
   const legend = LEGEND.map(([kind, text]) => h(`li.${kind}`, {}, text));
-  const picture = h("div.stack", { hidden: true }, stage, h("ul.legend", {}, legend), about);
+  const picture = h(
+    "div.stack",
+    { hidden: true },
+    stage,
+    h("ul.legend", {}, legend),
+    about.element,
+  );
   let graph = null;
   let picked = {};
   let named = "";
@@ -73,7 +82,7 @@ export function brainsView({ api, record, conversation }) {
     drawPicture(stage, frame, shown, now, pick);
   }
 
-  const describe = coalesced(async () => fill(about, await details(api, graph, focus())));
+  const describe = coalesced(() => about.show(graph, focus()));
 
   /** Picking again lets go. An entity is picked within the schema that is open. */
   async function pick(choice) {
@@ -83,11 +92,11 @@ export function brainsView({ api, record, conversation }) {
     if (!kind) search.value = "";
     draw();
     await describe();
-    if (kind !== "schema") about.scrollIntoView({ block: "nearest" });
+    if (kind !== "schema") about.element.scrollIntoView({ block: "nearest" });
   }
 
   async function show(name) {
-    const lists = ["/entities", "/schemas", "/persona"].map((path) => api.all(path));
+    const lists = [loadSubjects(api), api.all("/schemas"), api.all("/persona")];
     const [entities, schemas, persona] = await Promise.all(lists);
     graph = { entities, schemas, persona };
     const entity = name !== named && entities.find((each) => each.name === name);

@@ -6,11 +6,12 @@ import { byId, fill, h } from "../../core/dom.js";
 import { confirmErasure } from "../../core/erasure.js";
 import { day, moment, speakerName } from "../../core/format.js";
 import { toast } from "../../core/notices.js";
-import { field, iconButton } from "../../core/parts.js";
+import { field, iconButton, offer } from "../../core/parts.js";
 import { evidence } from "../../talk/transcript.js";
 
 const ACTIONS = { ADD: "Learned", UPDATE: "Updated", DELETE: "Ended", EDIT: "Corrected" };
-const MAX_SOURCES = 50;
+// More would make too long an address.
+const IDS_AT_A_TIME = 50;
 
 /** Its words, and under them who said it and when. */
 export function summary(memory, ...chips) {
@@ -22,13 +23,14 @@ export function summary(memory, ...chips) {
       h("span.muted", {}, `${speakerName(memory.speaker)} · ${day(memory.said_at)}`),
       memory.event_date && h("span.chip", {}, `about ${day(memory.event_date)}`),
       memory.status === "superseded" && h("span.chip.negative", {}, "no longer true"),
+      memory.pinned && h("span.chip.emerged", {}, "pinned"),
       memory.kind === "episode" && h("span.chip", {}, "as it was said"),
       chips,
     ),
   ];
 }
 
-function quote(turn) {
+export function quote(turn) {
   const byline = `${speakerName(turn.speaker)} · ${moment(turn.at)}`;
   return h(
     "blockquote",
@@ -40,9 +42,12 @@ function quote(turn) {
 
 async function history(api, memory) {
   const versions = await api.all(route`/memories/${memory.id}/history`);
-  const ids = [...new Set(versions.flatMap((version) => version.turn_ids))].slice(0, MAX_SOURCES);
-  const wanted = new URLSearchParams(ids.map((id) => ["id", id]));
-  const turns = ids.length ? (await api.get(`/console/turns?${wanted}`)).items : [];
+  const ids = [...new Set(versions.flatMap((version) => version.turn_ids))];
+  const turns = [];
+  while (ids.length) {
+    const some = ids.splice(0, IDS_AT_A_TIME).map((id) => ["id", id]);
+    turns.push(...(await api.latest("turns", some, IDS_AT_A_TIME)).items.reverse());
+  }
   return versions.map((version, index) => {
     const edited = version.action === "EDIT";
     const at = edited ? versions[index - 1].valid_until : version.said_at;
@@ -56,6 +61,41 @@ async function history(api, memory) {
   });
 }
 
+/** `speaker` is who "I" is at first. */
+export async function addFact({ api, record }, speaker) {
+  const text = h("textarea", { name: "text", rows: 3, required: true, maxlength: 1000 });
+  const names = (await api.all("/speakers")).map(({ id, name }) => name ?? id);
+  const who = offer(
+    h("select", { name: "speaker" }),
+    names.map((name) => [name, speakerName(name)]),
+  );
+  if (speaker) who.value = speaker;
+  const pinned = h("input", { type: "checkbox", name: "pinned" });
+  const done = await ask({
+    title: "Add a fact",
+    body: [
+      field("What is true", text),
+      names.length > 1 && field("Who “I” is", who),
+      h("label.task", {}, pinned, "Pin it, so that talk never replaces it"),
+    ],
+    verb: "Add",
+    action: (values) => api.send("POST", "/memories", { ...values, pinned: pinned.checked }),
+  });
+  if (!done) return;
+  toast("Added");
+  await record.refresh();
+}
+
+function pinButton({ api, record }, { id, pinned }) {
+  const pin = iconButton("pin", "Pin", async () => {
+    await api.send("PATCH", route`/memories/${id}`, { pinned: !pinned });
+    toast(pinned ? "Unpinned" : "Pinned: talk never replaces it");
+    await record.refresh();
+  });
+  pin.ariaPressed = pinned;
+  return pin;
+}
+
 async function correct({ api, record }, memory) {
   const text = h("textarea", { name: "text", rows: 3, required: true, maxlength: 1000 });
   text.value = memory.text;
@@ -67,15 +107,13 @@ async function correct({ api, record }, memory) {
   });
   if (!done) return;
   toast("Corrected");
-  byId("workspace").focus();
   await record.refresh();
 }
 
-async function erase({ api, record, conversation }, memory) {
+async function erase({ api, record }, memory) {
   const request = ["DELETE", route`/memories/${memory.id}`];
   if (!(await confirmErasure(api, request, { title: "Erase this memory?", verb: "Erase" }))) return;
   byId("workspace").focus();
-  conversation.forgetRecalls();
   await record.refresh();
 }
 
@@ -92,12 +130,13 @@ export function drawMemory(app, memory) {
   });
   toggle.ariaExpanded = false;
   const links = [
-    memory.entities.map((name) => h("a.chip.left", { href: route`#brains/${name}` }, name)),
+    memory.entities.map((name) => h("a.chip.left", { href: route`#people/${name}` }, name)),
     memory.schemas.map((name) => h("span.chip", {}, name)),
   ];
   const controls = h(
     "div.controls",
     { role: "group", "aria-label": memory.text },
+    memory.kind === "fact" && memory.status === "current" && pinButton(app, memory),
     memory.kind === "fact" && [toggle, iconButton("edit", "Correct", () => correct(app, memory))],
     iconButton("erase", "Erase", () => erase(app, memory)),
   );

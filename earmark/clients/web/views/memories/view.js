@@ -2,13 +2,12 @@
 
 import { fill, h, icon, sync } from "../../core/dom.js";
 import { count, speakerName } from "../../core/format.js";
+import { latestList } from "../../core/list.js";
 import { button, empty, heading, offer } from "../../core/parts.js";
 import { coalesced } from "../../core/record.js";
 import { demoButton } from "../../talk/demo.js";
-import { drawMemory } from "./fact.js";
+import { addFact, drawMemory } from "./fact.js";
 
-const FACTS_AT_A_TIME = 50;
-const MAX_FACTS = 500;
 const RELATED = 8;
 const TYPING_PAUSE_MS = 200;
 const STATUSES = [
@@ -59,19 +58,11 @@ export function memoriesView(app) {
     schemas,
   );
   const [summary, nothing] = [h("span"), h("div", { role: "status" })];
-  const [facts, related] = [h("ul.memories"), h("ul.memories")];
+  const [facts, related] = [latestList(api, "facts", h("ul.memories"), draw), h("ul.memories")];
   const relatedSection = h("section.stack", {}, h("h3", {}, "Closest in meaning"), related);
-  const more = button("Show more", showMore, ".quiet");
-  const capped = h("p.muted", {}, `These are the latest ${MAX_FACTS}. Search to find older ones.`);
-  const results = h("div.stack", { hidden: true }, facts, more, capped, relatedSection, nothing);
-  let limit = FACTS_AT_A_TIME;
+  const results = h("div.stack", { hidden: true }, facts.element, relatedSection, nothing);
   let newest = null;
   let typing;
-
-  function showMore() {
-    limit += FACTS_AT_A_TIME;
-    load();
-  }
 
   async function closest(wanted, found) {
     if (!wanted.words) return [];
@@ -91,10 +82,8 @@ export function memoriesView(app) {
   const load = coalesced(async () => {
     const entries = [...new FormData(filters)].map(([name, value]) => [name, value.trim()]);
     const wanted = Object.fromEntries(entries.filter(([, value]) => value));
-    const query = new URLSearchParams({ ...wanted, limit });
-    const { items } = await api.get(`/console/facts?${query}`);
+    const items = await facts.show(wanted);
     const near = await closest(wanted, items);
-    sync(facts, items, draw);
     sync(related, near, draw);
     newest = Math.max(newest, ...items.map((fact) => Date.parse(fact.said_at)));
     const filtered = Object.keys(wanted).join() !== "status" || wanted.status !== "current";
@@ -102,15 +91,12 @@ export function memoriesView(app) {
       ? empty("search", "Nothing matches", "Try other words, or loosen the filters.")
       : nothingYet(record.state.value.turns);
     fill(nothing, !items.length && !near.length && none);
-    more.hidden = items.length < limit || limit >= MAX_FACTS;
-    capped.hidden = items.length < MAX_FACTS;
     relatedSection.hidden = !near.length;
     results.hidden = false;
-    await Promise.all([...facts.children, ...related.children].map((item) => item.refresh()));
+    await Promise.all([...related.children].map((item) => item.refresh()));
   });
 
   filters.addEventListener("input", () => {
-    limit = FACTS_AT_A_TIME;
     clearTimeout(typing);
     typing = setTimeout(load, TYPING_PAUSE_MS);
   });
@@ -126,5 +112,6 @@ export function memoriesView(app) {
   }
 
   filters.hidden = true;
-  return { element: h("div.view", {}, heading("Memories", summary), filters, results), show };
+  const add = button("Add a fact", () => addFact(app), ".small", "add");
+  return { element: h("div.view", {}, heading("Memories", summary, add), filters, results), show };
 }

@@ -49,6 +49,7 @@ async function eraseEverything({ api, conversation, consent }) {
   });
   if (!report) return;
   consent.forget();
+  conversation.outbox.messages.set([]);
   sessionStorage.setItem(ERASED, inWords(report.counts));
   location.reload();
 }

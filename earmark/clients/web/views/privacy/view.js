@@ -15,7 +15,7 @@ const WITHDRAWN = {
   emotion: ["Stop noticing feelings?", "Every stored emotion, feeling and trait is erased."],
 };
 
-function consentCard({ api, record, consent, conversation }) {
+function consentCard({ api, record, consent }) {
   async function change({ target }) {
     const { name, checked } = target;
     // The switch moves when the server has agreed.
@@ -25,7 +25,6 @@ function consentCard({ api, record, consent, conversation }) {
     const form = { title, body: h("p", {}, loss), verb: "Stop and erase" };
     if (!(await confirmErasure(api, ["PUT", "/consent", { [name]: false }], form))) return;
     consent.answered();
-    conversation.forgetRecalls();
     await record.refresh();
   }
   const about = "Words are kept as text. Audio is deleted once it is transcribed.";
@@ -78,7 +77,7 @@ export function privacyView(app) {
   const element = h(
     "div.view",
     {},
-    heading("People and privacy", "Everything here is stored on this server."),
+    heading("Privacy", "Everything here is stored on this server."),
     card("Voices", "Who has spoken or been named.", voices, nobody),
     consent,
     h(

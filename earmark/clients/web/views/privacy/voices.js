@@ -4,11 +4,11 @@ import { route } from "../../core/api.js";
 import { ask } from "../../core/dialogs.js";
 import { h } from "../../core/dom.js";
 import { confirmErasure } from "../../core/erasure.js";
-import { count, label, speakerName } from "../../core/format.js";
+import { count, speakerName } from "../../core/format.js";
 import { button, field, offer } from "../../core/parts.js";
 
 function nameOf({ id, name }) {
-  return name ?? label(speakerName(id));
+  return name ?? speakerName(id);
 }
 
 function rename(api, speaker) {
@@ -47,12 +47,14 @@ function remove(api, speaker) {
 export function withOthers(speakers) {
   return speakers.map((speaker) => ({
     ...speaker,
+    // An unnamed voice is redrawn when its number changes.
+    shownAs: nameOf(speaker),
     others: speakers.filter((each) => each !== speaker).map((each) => [each.id, nameOf(each)]),
   }));
 }
 
 export function drawVoice({ api, record }, speaker) {
-  const name = nameOf(speaker);
+  const name = speaker.shownAs;
   const action = (text, act, kind = "") =>
     button(text, async () => (await act(api, speaker)) && record.refresh(), `.small${kind}`);
   return h(

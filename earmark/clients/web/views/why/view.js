@@ -1,11 +1,12 @@
 // Why this answer: when memory was ready, what it found and how, and what the writer was given.
 
-import { ApiError, route } from "../../core/api.js";
+import { route } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
-import { count, label, moment, speakerName, tone } from "../../core/format.js";
+import { count, moment, speakerName } from "../../core/format.js";
 import { card, empty, heading } from "../../core/parts.js";
 import { evidence } from "../../talk/transcript.js";
-import { summary } from "../memories/fact.js";
+import { personaItem } from "../brains/feelings.js";
+import { quote, summary } from "../memories/fact.js";
 import { timeline, verdict } from "./timeline.js";
 
 const TITLE = "Why this answer";
@@ -24,45 +25,26 @@ const ROUTES = {
 
 function recalled(memory, best) {
   const ways = (memory.route ?? []).map((way) => h("span.chip.left", { title: ROUTES[way] }, way));
-  const score = h(
-    "span.score",
-    { title: "Score", "--share": Math.max(memory.score, 0) / best },
-    memory.score.toFixed(1),
-  );
+  const score =
+    memory.score !== null &&
+    h(
+      "span.score",
+      { title: "Score", "--share": Math.max(memory.score, 0) / best },
+      memory.score.toFixed(1),
+    );
   const found = ways.length > 0 && h("p.chips", {}, h("span.muted", {}, "found by"), ways);
   return h("li.recalled", {}, h("div", {}, summary(memory), found), score);
-}
-
-function personaItem(node) {
-  return h(
-    "li.recalled",
-    {},
-    h(
-      "div",
-      {},
-      h("p.statement", { dir: "auto" }, node.text),
-      h(
-        "p.chips",
-        {},
-        h("span.muted", {}, speakerName(node.speaker)),
-        h(`span.chip.dot.${tone(node.valence)}`, {}, label(node.emotion)),
-        node.entity
-          ? h("a.chip.right", { href: route`#brains/${node.entity}` }, `about ${node.entity}`)
-          : h("span.chip.right", {}, "trait"),
-        h("span.muted", {}, `from ${count(node.turn_ids.length, "turn")}`),
-      ),
-    ),
-  );
 }
 
 function brains({ memories, persona, sufficient, finding }) {
   const best = Math.max(1, ...memories.map((memory) => memory.score));
   const judged = sufficient ? "judged enough to answer from" : "not judged to hold an answer";
+  const found = count(memories.length, "memory", "memories");
+  const about =
+    sufficient === undefined ? `${found}, as kept now.` : `The best ${found}, ${judged}.`;
   const left = card(
     "Left brain: what happened",
-    memories.length
-      ? `The best ${count(memories.length, "memory", "memories")}, ${judged}.`
-      : "There was nothing to recall.",
+    memories.length ? about : "There is no memory behind it.",
     finding && h("blockquote", { dir: "auto" }, h("strong", {}, "From what was heard: "), finding),
     h(
       "ol.rows",
@@ -110,15 +92,6 @@ function given(reply, recall) {
   );
 }
 
-async function replyRecord(api, id) {
-  try {
-    return id ? await api.get(route`/replies/${id}`) : null;
-  } catch (error) {
-    if (error instanceof ApiError && error.status === 404) return null;
-    throw error;
-  }
-}
-
 function live(recall, reply) {
   const { turn, timings } = recall;
   const byline = h("span.muted", {}, `${speakerName(turn.speaker)} · ${moment(turn.at)}`);
@@ -137,29 +110,43 @@ function live(recall, reply) {
   ];
 }
 
-function past(reply) {
+function past({ given: reply, asked, answer, memories }, persona) {
   const note = "An earlier reply. Timings and routes are kept only while the page stays open.";
-  return [heading(TITLE, note), given(reply)];
+  // The reply answered what was first heard.
+  const exchange = [asked && { ...asked, text: asked.live_text ?? asked.text }, answer];
+  const said = exchange.filter(Boolean).map(quote);
+  return [
+    heading(TITLE, note),
+    said.length > 0 && h("section.card", {}, h("div", {}, said)),
+    brains({ memories, persona }),
+    given(reply),
+  ];
 }
 
 function nothing(id) {
   const advice = "Say or type something, and see what memory found, by which route and how fast.";
-  const title = id ? "There is no record of that reply" : "No turn to explain yet";
+  const title = id ? "No reply to that is on record" : "No turn to explain yet";
   return [heading(TITLE, "The work behind one turn."), empty("spark", title, advice)];
 }
 
-/** The argument is the id of one of this page's turns, or of any reply. Without it, the latest. */
+/** The argument is the id of a reply, or of the turn that it answered. Without it, the latest. */
 export function whyView({ api, conversation }) {
   const element = h("div.view");
   let drawn;
 
   async function show(id) {
-    const recall = id ? conversation.recalls.get(id) : conversation.recall.value;
-    const reply = await replyRecord(api, recall ? recall.reply : id);
-    const data = JSON.stringify([id, recall, reply]);
+    const recalled = () => (id ? conversation.recalls.get(id) : conversation.recall.value);
+    const asked = recalled();
+    const wanted = asked ? (asked.reply ?? asked.turn.id) : id;
+    const stored = await api.find(wanted ? route`/console/why?id=${wanted}` : "/console/why");
+    const nodes = stored && !recalled() ? await api.all("/persona") : [];
+    const persona = nodes.filter((node) => stored.given.memory_ids.includes(node.id));
+    const recall = recalled();
+    const data = JSON.stringify([id, recall, stored, persona]);
     if (data === drawn) return;
     drawn = data;
-    fill(element, recall ? live(recall, reply) : reply ? past(reply) : nothing(id));
+    if (recall) fill(element, live(recall, recall === asked && stored?.given));
+    else fill(element, stored ? past(stored, persona) : nothing(id));
   }
 
   // A new turn takes over from one that was picked.

@@ -1,0 +1,68 @@
+// What is coming up, and the lists.
+
+import { route } from "../../core/api.js";
+import { h, sync } from "../../core/dom.js";
+import { day, speakerName, today } from "../../core/format.js";
+import { card } from "../../core/parts.js";
+
+const LIST_ADVICE = "Say “Put milk on the shopping list”, or “Remind me to ring Jo on Friday”.";
+
+function plan({ text, event_date: date, speaker }) {
+  const whose = speaker !== "user" && h("span.muted", {}, ` · ${speakerName(speaker)}`);
+  return h("li.plan", {}, h("span.chip.left", {}, day(date)), h("p", { dir: "auto" }, text, whose));
+}
+
+export function plansAndLists({ api, record }) {
+  const [plans, open, done] = [h("ol.rows"), h("ul.rows"), h("ul.rows")];
+  const noPlans = h("p.muted", { hidden: true }, "Nothing with a date lies ahead.");
+  const noTasks = h("p.muted", { hidden: true }, LIST_ADVICE);
+  const doneTitle = h("summary");
+  const finished = h("details", { hidden: true }, doneTitle, done);
+
+  function task(item) {
+    if (item.title) return h("li.list-name", {}, h("h4", {}, item.title));
+    async function onchange({ target }) {
+      // The box moves when the server has agreed.
+      target.checked = item.done;
+      await api.send("PATCH", route`/tasks/${item.id}`, { done: !item.done });
+      await record.refresh();
+    }
+    const box = h("input", { type: "checkbox", checked: item.done, onchange });
+    const due = item.due && h("span.chip", {}, day(item.due));
+    return h("li", {}, h("label.task", {}, box, h("span", { dir: "auto" }, item.text), due));
+  }
+
+  function byList(tasks) {
+    return [...Map.groupBy(tasks, ({ list }) => list)].flatMap(([title, items]) => [
+      { id: `\n${title}`, title },
+      ...items,
+    ]);
+  }
+
+  async function show() {
+    const ahead = { status: "current", dated_from: today() };
+    const [dated, waiting, ticked] = await Promise.all([
+      api.latest("facts", ahead, Infinity),
+      api.all("/tasks"),
+      api.all("/tasks?done=true"),
+    ]);
+    const listed = new Set(waiting.map(({ id }) => id));
+    const coming = dated.items.filter(({ id }) => !listed.has(id));
+    coming.sort((a, b) => a.event_date.localeCompare(b.event_date));
+    sync(plans, coming, plan);
+    sync(open, byList(waiting), task);
+    sync(done, byList(ticked), task);
+    noPlans.hidden = coming.length > 0;
+    noTasks.hidden = waiting.length > 0;
+    finished.hidden = !ticked.length;
+    doneTitle.textContent = `Done or taken off (${ticked.length})`;
+  }
+
+  const element = h(
+    "div.columns.even",
+    {},
+    card("Plans", "From today on, soonest first.", plans, noPlans),
+    card("Lists and reminders", "Earmark rings no alarm.", open, noTasks, finished),
+  );
+  return { element, show };
+}
