@@ -1,4 +1,4 @@
-"""Every thread pool and child process, named for its job. docs/architecture.md draws them.
+"""Every thread pool and child process, named for its job.
 
 Work that can wait a long time, for the write lock or for a user's index, has a pool of its own, so
 that it cannot use up the threads of other work. Short reads use `asyncio.to_thread`.

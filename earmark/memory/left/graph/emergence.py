@@ -1,4 +1,7 @@
-"""Logs what a conversation's queries activate, and at its close lets a schema emerge from that."""
+"""Logs what a conversation's queries activate, and at its close lets a schema emerge from that.
+
+The log holds entities and no words, and is deleted at the close.
+"""
 
 import logging
 from collections import Counter, defaultdict

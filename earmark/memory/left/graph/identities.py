@@ -1,4 +1,8 @@
-"""Which entities are one person: "my sister", "Maya", "Maia" and "Maya Lopez"."""
+"""Which entities are one person: "my sister", "Maya", "Maia" and "Maya Lopez".
+
+SQL keeps a row for each way of referring to someone, and never merges them. They are joined here,
+so correcting or erasing the fact that said who is who parts them again.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass

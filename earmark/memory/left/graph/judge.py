@@ -11,6 +11,7 @@ from earmark.models.embedder import Embedder
 from earmark.models.structured import StructuredModel
 
 # The mean cosine between one person's memories is near 0.1 across topics, and 0.3 within one.
+# These limits were set by judgement on a few examples, and no benchmark measures them.
 _ONE_TOPIC = 0.22
 _MIN_TURNS = 3
 _MIN_COVERAGE = 0.4

@@ -14,18 +14,18 @@ from earmark.memory.left.search.pool import TOLD_WITHIN_DAYS, Pool
 from earmark.memory.left.search.table import Array, Table
 from earmark.memory.store.index.entry import Entry, Trait
 
-# Set with `earmark bench locomo` on five of its ten conversations; docs/recall.md explains each.
+# Set with `earmark bench locomo` on five of its ten conversations.
 WEIGHTS = {
-    "meaning": 2.5,
-    "stated": 2.5,
-    "in_context": 5.5,
-    "exact": 1.5,
-    "answers": 1.5,
-    "conversation": 4.0,
-    "speaker": 2.5,
-    "period": 5.0,
-    "kind": 1.5,
-    "routed": 0.5,
+    "meaning": 2.5,  # The cosine between the query and the memory.
+    "stated": 2.5,  # The query's words, by rarity, met by like words that it states or answers.
+    "in_context": 5.5,  # The same, where nearby turns may supply the words.
+    "exact": 1.5,  # The query's words that occur there, as stems or as a linked entity.
+    "answers": 1.5,  # The cosine between the query and the question that it answers.
+    "conversation": 4.0,  # The best match in the same dialogue.
+    "speaker": 2.5,  # It was said by, or of, whoever the query is about.
+    "period": 5.0,  # It happened within the query's dates, or was said in or just after them.
+    "kind": 1.5,  # It has a date for a "when", or a proper name for a "where" or "who".
+    "routed": 0.5,  # It is linked to an entity of the query.
 }
 # The least similarity of two forms of one word, or two names of one entity.
 _SAME_WORD = np.float32(0.7)
