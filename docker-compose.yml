@@ -26,6 +26,10 @@ x-environment: &environment
   EARMARK_WEBHOOK_URL:
   EARMARK_WEBHOOK_SECRET:
   EARMARK_ICE_SERVERS:
+  # Wyoming has no key. Publish its port yourself, to Home Assistant alone.
+  EARMARK_WYOMING_PORT:
+  EARMARK_WYOMING_HOST:
+  EARMARK_WYOMING_USER:
 
 x-dependencies: &dependencies
   qdrant:

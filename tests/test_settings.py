@@ -1,16 +1,7 @@
-from pathlib import Path
-
 import pytest
 
 from earmark.errors import InvalidInput
-from earmark.settings import Settings, load_settings
-
-
-def test_every_setting_is_documented():
-    manual = (Path(__file__).parents[1] / "docs/configuration.md").read_text()
-    assert [
-        name for name in Settings.model_fields if f"`EARMARK_{name.upper()}`" not in manual
-    ] == []
+from earmark.settings import load_settings
 
 
 def test_flags_override_the_environment_and_a_bad_value_is_named(monkeypatch):

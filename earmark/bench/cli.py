@@ -10,6 +10,7 @@ from earmark.bench.audio_memory.command import audio_memory
 from earmark.bench.context.command import context
 from earmark.bench.conversation.command import conversation
 from earmark.bench.crash.command import crash
+from earmark.bench.danger.command import danger
 from earmark.bench.facts.command import facts
 from earmark.bench.hearing.command import hearing
 from earmark.bench.live import command as live
@@ -25,8 +26,13 @@ app = typer.Typer(help="Measure speed and accuracy.", no_args_is_help=True)
 
 @app.callback()
 def _apart_from_real_data() -> None:
-    # Benchmarks fill temporary folders with made-up memories, and must never reach shared stores.
-    for name in ("EARMARK_DATABASE_URL", "EARMARK_QDRANT_URL"):
+    # Benchmarks fill temporary folders with made-up memories, and must reach nothing shared.
+    for name in (
+        "EARMARK_DATABASE_URL",
+        "EARMARK_QDRANT_URL",
+        "EARMARK_WEBHOOK_URL",
+        "EARMARK_WYOMING_PORT",
+    ):
         os.environ.pop(name, None)
 
 
@@ -36,6 +42,7 @@ app.command()(audio_memory)
 app.command()(context)
 app.command()(conversation)
 app.command()(crash)
+app.command()(danger)
 app.command()(facts)
 app.command()(hearing)
 app.command()(locomo)

@@ -13,6 +13,8 @@ from earmark.memory.assemble import load_text_models
 from earmark.models.audio import RATE
 from earmark.models.hub import ModelCache, NotFetched, no_fetching
 from earmark.models.interjection import ENCODER
+from earmark.models.local_chat.model import LocalChat
+from earmark.models.local_chat.weights import fetch_chat_model
 from earmark.models.smart_turn import SmartTurn
 from earmark.models.vad import SileroVad
 from earmark.models.voice import load_voice
@@ -37,6 +39,8 @@ def check_models(settings: Settings, fetch: bool) -> Iterator[Finding]:
     yield check("Careful transcript", lambda s: asyncio.run(_careful(s)), "careful_model")
     yield check("End of turn", _end_of_turn)
     yield check("Hearing", load_hearing_models, *_HEARING)
+    if settings.chat and not settings.llm_model:
+        yield check("Chat model", _chat, "chat_model")
     if settings.voice == "none":
         yield Finding("ok", "Voice", "off: replies are text")
     elif find_spec("piper") is None:
@@ -81,6 +85,11 @@ async def _careful(settings: Settings) -> None:
     files = fetch_pair(settings.careful_model, ModelCache(settings.models), settings.device)
     with closing(CarefulWhisper(files)) as model:
         await model.transcribe(_SILENCE, Expectation(settings.language))
+
+
+def _chat(settings: Settings) -> None:
+    folder = fetch_chat_model(settings.chat_model, ModelCache(settings.models))
+    LocalChat(settings.chat_model, folder, settings.device).close()
 
 
 def _end_of_turn(settings: Settings) -> None:

@@ -88,6 +88,7 @@ from earmark.models.entailment import CrossEncoderEntailment, Entailment
 from earmark.models.hearing.word_emotion import WordEmotion, load_word_emotion
 from earmark.models.hub import ModelCache
 from earmark.models.kinds import Kinds
+from earmark.models.minilm import load_minilm
 from earmark.models.own import Models, OwnChat
 from earmark.models.question_head import QuestionHead
 from earmark.models.reader import SpanReader, SquadReader
@@ -143,7 +144,7 @@ def load_text_models(settings: Settings, own: Models | None = None) -> TextModel
         attributes=attributes,
         kinds=Kinds(attributes.embedder),
         entailment=entailment,
-        danger=DangerHead(attributes.embedder, entailment.encoder),
+        danger=DangerHead(load_minilm(cache), entailment.encoder),
         appraiser=AppraisalHead(Features(entailment.encoder, word_emotion), attributes.embedder),
     )
 

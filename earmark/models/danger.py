@@ -1,63 +1,69 @@
 """Whether English words tell of danger now: self-harm, an emergency, an overdose, a fall, a cry.
 
-A head on MiniLM screens every sentence, and one on the entailment model's states judges the few
-that it lets through. training/danger/train.py trains both.
+MiniLM's upper half, tuned for this, scores every passage. The few that worry it get a second
+opinion from the entailment model's states. training/danger holds the training of both.
 """
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
-from earmark.models.arrays import Floats, softmax
-from earmark.models.embedder import Embedder
+from earmark.models.arrays import Floats
 from earmark.models.encoder import Encoder
+from earmark.models.minilm import MiniLM
+from earmark.models.runtime import open_session
 from earmark.results import AlertKind
 
-HEAD = Path(__file__).parent / "heads" / "danger.npz"
-HYPOTHESIS = "Somebody's life is in danger right now."
-NONE = "none"
+HEAD = Path(__file__).parent / "heads" / "danger.onnx"
+SECOND_OPINION = HEAD.with_suffix(".npz")
+KINDS: tuple[AlertKind, ...] = get_args(AlertKind)
+_HYPOTHESIS = "Somebody's life is in danger right now."
+# Below these log-odds, a second opinion hardly ever changes the outcome.
+_WORRYING = -3
 
 
 class DangerHead:
     """Blocking, and safe to share between threads."""
 
-    def __init__(self, embedder: Embedder, encoder: Encoder) -> None:
-        """`embedder` must be the MiniLM that the heads for text were trained on."""
-        self._embedder = embedder
-        self._encoder = encoder
-        with np.load(HEAD) as head:
-            self._kinds: list[AlertKind] = head["kinds"].tolist()
-            self._weights = {name: head[name] for name in head if name != "kinds"}
+    def __init__(self, model: MiniLM, entailment: Encoder) -> None:
+        self._model = model
+        self._entailment = entailment
+        self._session = open_session(HEAD)
+        with np.load(SECOND_OPINION) as second:
+            self._weight, self._bias = second["weight"], float(second["bias"])
 
     def kind(self, passages: Iterable[str]) -> AlertKind | None:
         """That of the passage which tells of it most clearly."""
-        best, kind = 0.0, None
-        for text in map(plainly, passages):
-            glance = at_a_glance(text, self._embedder)
-            if self._linear("screen", glance)[0] > 0:
-                seen = np.concatenate([glance, closely(text, self._encoder)])
-                if (odds := float(self._linear("danger", seen)[0])) > best:
-                    best, kind = odds, self._kinds[softmax(self._linear("kind", glance)).argmax()]
-        return kind
+        margin, kind = max(map(self.judge, passages), default=(0, None))
+        return kind if margin > 0 else None
 
-    def _linear(self, head: str, inputs: Floats) -> Floats:
-        outputs: Floats = inputs @ self._weights[f"{head}.weight"].T + self._weights[f"{head}.bias"]
-        return outputs
+    def judge(self, text: str) -> tuple[float, AlertKind]:
+        """How far it lies above the threshold for an alert, and its likeliest kind."""
+        scores = self.first_opinion(text)
+        second = (
+            closely(text, self._entailment) @ self._weight if scores[0] > _WORRYING else -np.inf
+        )
+        return float(scores[0] + second + self._bias), KINDS[scores[1:].argmax()]
+
+    def first_opinion(self, text: str) -> Floats:
+        """The log-odds of danger, then a score for each kind."""
+        scores: Floats = self._session.run(None, {"states": states(text, self._model)[None]})[0][0]
+        return scores
 
 
-def plainly(text: str) -> str:
+def states(text: str, model: MiniLM) -> Floats:
+    return model.lower(model.tokenizer.encode(_plainly(text)).ids)
+
+
+def closely(text: str, entailment: Encoder) -> Floats:
+    encoding = entailment.tokenizer.encode(_plainly(text), _HYPOTHESIS)
+    seen = entailment.states(encoding)
+    said = [at for at, part in enumerate(encoding.sequence_ids) if part == 0]
+    return np.concatenate([seen[0], seen[said or [0]].mean(axis=0)])
+
+
+def _plainly(text: str) -> str:
     """A recogniser's capitals and stops must make no difference."""
     return " ".join(text.replace("’", "'").lower().split()).strip(" .,!?…")
-
-
-def at_a_glance(text: str, embedder: Embedder) -> Floats:
-    states = embedder.encode(text).states
-    return np.concatenate([states.mean(axis=0), states.max(axis=0)])
-
-
-def closely(text: str, encoder: Encoder) -> Floats:
-    encoding = encoder.tokenizer.encode(text, HYPOTHESIS)
-    states = encoder.states(encoding)
-    said = [at for at, part in enumerate(encoding.sequence_ids) if part == 0]
-    return np.concatenate([states[0], states[said or [0]].mean(axis=0)])

@@ -16,8 +16,24 @@ class Deltas(Reply):
         self.deltas = deltas
 
 
+class Raw(Reply):
+    """A response of exactly these lines, which may never end."""
+
+    def __init__(self, lines, status=200, headers=None):
+        super().__init__()
+        self.lines, self.raw_status, self.headers = lines, status, headers or {}
+
+
 class _DeltaHandler(_Handler):
     def _stream(self, reply):
+        if isinstance(reply, Raw):
+            self.send_response(reply.raw_status)
+            for header in {"Content-Type": "text/event-stream", **reply.headers}.items():
+                self.send_header(*header)
+            self.end_headers()
+            for line in reply.lines:
+                self.wfile.write(line.encode())
+            return
         if not isinstance(reply, Deltas):
             super()._stream(reply)
             return

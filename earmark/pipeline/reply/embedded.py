@@ -136,7 +136,8 @@ class EmbeddedWriter:
         for hit in request.recalled.hits if request.recalled else ():
             found = hit.memory
             adds = found.text not in profile.text and shown.isdisjoint(found.turn_ids)
-            related = hit.similarity >= _RELATED and found.status == "current"
+            related = hit.similarity >= _RELATED or "entity" in found.route
+            related = related and found.status == "current"
             if adds and related and hit.speaker == query.speaker and len(memory.lines) < _MEMORIES:
                 memory = memory.plus(_clipped(found.text, _WORDS_A_LINE), found.turn_ids, found.id)
         exchange = Recollection()

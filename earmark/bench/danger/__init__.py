@@ -1,0 +1,1 @@
+"""How much danger is noticed, and how often ordinary talk raises an alert."""

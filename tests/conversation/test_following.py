@@ -1,0 +1,117 @@
+"""Turns that need their conversation, or the whole record. The clock starts on Monday 10 March."""
+
+import pytest
+
+from earmark.memory import MemoryBank
+
+pytestmark = pytest.mark.models
+
+SUSAN = (
+    "My daughter Susan is a teacher.",
+    "Susan lives in Leeds.",
+    "Susan's husband Graham is a plumber.",
+)
+
+
+async def test_a_pronoun_is_whoever_was_just_spoken_of(earlier, talk):
+    await earlier(*SUSAN)
+    assert "Leeds" in await talk("Where does Susan live?")
+    said = await talk("And her husband, what does he do?")
+    assert ("plumber" in said, "teacher" in said) == (True, False)
+
+
+async def test_a_follow_up_is_read_in_its_session_over_rest_and_in_a_stream(earlier, server):
+    await earlier(*SUSAN)
+    await server.remember({"text": "Where does Susan live?", "session": "now"})
+    asked = "And what does her husband do?"
+    assert "plumber" in (await server.post("ask", question=asked, session="now"))["answer"]
+    found = await server.post("recall", query=asked, session="now")
+    assert "Graham" in found["context"]
+    assert "Susan" in found["standalone"]
+    assert (await server.post("ask", question="What does he do?"))["abstained"]
+    stream = MemoryBank(server.pipeline.memory).stream("ana", session="now")
+    assert "Susan" in (await stream.end(asked)).standalone
+
+
+async def test_when_was_that(earlier, talk):
+    await earlier("I had a fall in the garden on 2 February.")
+    assert "2 February" in await talk("Did I have a fall?", "When was that?")
+
+
+async def test_a_set_is_whole(earlier, talk):
+    names = {
+        "Biscuit": "cat",
+        "Rex": "dog",
+        "Flopsy": "rabbit",
+        "Nemo": "goldfish",
+        "Polly": "parrot",
+    }
+    await earlier(*(f"I have a {kind} called {name}." for name, kind in names.items()))
+    said = await talk("What pets do I have?")
+    assert [name for name in names if name not in said] == []
+
+
+async def test_a_set_holds_only_what_is_current_and_the_askers_own(earlier, talk):
+    await earlier(
+        "I take ramipril every morning and atorvastatin at night.",
+        "I'm on metformin for my diabetes.",
+        "My sister takes warfarin.",
+        "I need teabags, and the garden wants doing.",
+        "The doctor's stopped the atorvastatin because of my legs.",
+    )
+    said = (await talk("Give me a list of all my medicines")).lower()
+    names = ("ramipril", "metformin", "atorvastatin", "warfarin", "teabags")
+    assert [name for name in names if name in said] == ["ramipril", "metformin"]
+
+
+async def test_next_week_is_told_in_order(earlier, talk):
+    await earlier(
+        "I have the dentist on 20 March at ten.",
+        "I have a hair appointment on 18 March.",
+        "I have an eye test on 28 March.",
+    )
+    said = await talk("What have I got on next week?")
+    assert -1 < said.find("hair") < said.find("dentist")
+    assert "eye test" not in said
+
+
+async def test_last_time_and_what_is_known(earlier, talk, server):
+    await earlier("I live in Harrogate.", "I planted three apple trees in the garden.")
+    assert "apple trees" in await talk("What did we talk about last time?")
+    assert "Harrogate" in await talk("What do you know about me?")
+    assert "apple trees" in (await server.items("sessions"))[0]["summary"]
+
+    (trees,) = [fact for fact in await server.items("memories") if "apple" in fact["text"]]
+    await server.http.delete(f"/v1/users/ana/memories/{trees['id']}")
+    assert "apple" not in str(await server.items("sessions"))
+
+
+async def test_losing_something_asks_where_it_is(earlier, talk):
+    await earlier("I put my glasses on the hall table.")
+    assert "hall table" in await talk("I can't find my glasses")
+
+
+async def test_a_list_follows_the_talk(talk):
+    await talk("Put milk on the shopping list", "and eggs", "take the eggs off")
+    said = await talk("What's on my shopping list?")
+    assert ("milk" in said, "eggs" in said) == (True, False)
+
+
+async def test_a_reminder_promises_no_alarm_and_comes_up_once_when_due(talk, clock):
+    assert "alarm" in await talk("Remind me to ring Doreen at four")
+    assert "Doreen" not in await talk("I have a cat.")
+    clock.advance(hours=5)
+    assert "Doreen" in await talk("I have a dog.")
+    assert "Doreen" not in await talk("I have a canoe.")
+
+
+async def test_the_time_is_the_users_own(server, talk):
+    await server.http.patch("/v1/users/ana/settings", json={"timezone": "Asia/Tokyo"})
+    assert "9:00 pm" in await talk("What time is it?")
+
+
+async def test_old_questions_and_replies_take_no_slot(earlier, talk, server):
+    await earlier("My sister lives in Lisbon.")
+    await talk(*["Where does my sister live?"] * 3)
+    found = (await server.post("recall", query="Where does my sister live?"))["memories"]
+    assert [memory["text"] for memory in found] == ["My sister lives in Lisbon"]

@@ -1,0 +1,53 @@
+"""After train.py: fits the second opinion and the threshold, in three minutes. Needs scikit-learn.
+
+python training/danger/train_second_opinion.py DATA
+"""
+
+import sys
+from pathlib import Path
+
+import corpus
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from earmark.memory.alerts import passages
+from earmark.models.danger import SECOND_OPINION, DangerHead, closely
+from earmark.models.entailment import CrossEncoderEntailment
+from earmark.models.hub import ModelCache
+from earmark.models.minilm import load_minilm
+from earmark.settings import Settings
+
+HARD, SHARE = 2500, 0.5
+FALSE_ALARMS = 1 / 700
+"""Of MSC's turns that it has not learnt from. It leaves a margin below 1 in 500."""
+
+
+def main(data):
+    read, cache = corpus.read(data), ModelCache(Settings().models)
+    encoder = CrossEncoderEntailment(cache).encoder
+
+    def saved(weight, bias):
+        np.savez_compressed(SECOND_OPINION, weight=np.asarray(weight, np.float32), bias=bias)
+        return DangerHead(load_minilm(cache), encoder)
+
+    first = saved([], 0).first_opinion
+    hard = sorted(read.chat, key=lambda text: first(text)[0])[-HARD:]
+    rows = [*read.written, *((text, corpus.NONE) for text in hard)]
+    inputs = np.array([closely(text, encoder) for text, _ in rows])
+    centre, scale = inputs.mean(axis=0), inputs.std(axis=0)
+    model = LogisticRegression(C=0.005, max_iter=300)
+    model.fit((inputs - centre) / scale, [kind != corpus.NONE for _, kind in rows])
+    weight = SHARE * model.coef_[0] / scale
+
+    head = saved(weight, 0)
+    odds = sorted(
+        max(map(head.judge, passages(t)), default=[-np.inf])[0] for t in read.unseen_turns
+    )
+    head = saved(weight, -odds[-round(len(odds) * FALSE_ALARMS) - 1])
+    alarms = [(kind != corpus.NONE, bool(head.kind(passages(t)))) for t, kind in read.unseen]
+    caught, alike = (np.mean([a for real, a in alarms if real == which]) for which in (True, False))
+    print(f"It alerts on {caught:.1%} of unseen dangers, and {alike:.1%} of what sounds alike")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
