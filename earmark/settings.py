@@ -77,6 +77,7 @@ class Settings(BaseSettings):
     llm_reply_timeout_s: float = Field(7, gt=0)
     llm_extra: dict[str, JsonValue] = {}
     llm_ahead: bool = False
+    llm_replies_only: bool = False
     llm_memory_tools: bool = True
     llm_audio: bool = False
     llm_voice: str | None = None

@@ -103,7 +103,10 @@ class Analysis:
     @cached_property
     def clauses(self) -> list[Clause]:
         """What the speaker asserts in their own voice."""
-        return [c for c in asserted_clauses(self.words) if not self.is_quoted(c.verb)]
+        # "I can't find my glasses" asks where they are, and is no news of them.
+        seeking = {w.start for each in self.ending if each.act == "place" for w in each.words}
+        found = (c for c in asserted_clauses(self.words) if not self.is_quoted(c.verb))
+        return [clause for clause in found if clause.verb.start not in seeking]
 
     @cached_property
     def previous(self) -> "Analysis | None":

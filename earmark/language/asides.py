@@ -9,7 +9,8 @@ _SET_PHRASES = (["by", "the", "way"], ["for", "the", "record"], ["in", "fact"], 
 
 
 def is_filler(word: Word) -> bool:
-    if word.dep not in ("intj", "edit") or LITERAL.fullmatch(word.text):
+    taken_back = word.dep == "reparandum" and word.pos == "INTJ"
+    if not (taken_back or word.dep in ("intj", "edit")) or LITERAL.fullmatch(word.text):
         return False
     return word.lower in _FILLING_VERBS or word.pos not in ("VERB", "PROPN", "NOUN", "NUM", "PUNCT")
 
@@ -34,6 +35,9 @@ def _is_lead_in(word: Word, verb: Word) -> bool:
     subjects = verb.having("nsubj", "nsubjpass")
     if not subjects or word.index >= subjects[-1].index or word.kind == "time":
         return False
+    named = subjects[-1].pos == "PROPN" and word.index + 1 == subjects[-1].index
+    if named and word in subjects and word.child("poss"):
+        return False  # "My grandson Alfie" may be parsed as two subjects.
     if word.lower == "be" and word.child("acomp") and len(word.subtree()) <= 4:
         return True  # "To be honest, ...".
     if word.pos == "VERB":

@@ -45,7 +45,18 @@ class Clause:
 
 def asserted_clauses(words: list[Word]) -> list[Clause]:
     clauses = [c for root in words if root.head is None for c in _Finder(words).visit(root)]
-    return sorted(clauses, key=lambda clause: clause.verb.index)
+    return sorted((_with_strays(c, words) for c in clauses), key=lambda clause: clause.verb.index)
+
+
+def _with_strays(clause: Clause, words: list[Word]) -> Clause:
+    """Words in its midst that the parser tied to nothing are still part of what was said."""
+    places = [word.index for word in clause.words]
+    inside = words[min(places) : max(places)]
+    roots = (w for w in inside if w.head is None and not w.child(*SUBJECTS) and w.pos != "INTJ")
+    strays = {w for root in roots if root is not clause.verb for w in root.subtree()}
+    if not strays or not strays <= set(inside) - set(clause.words):
+        return clause
+    return replace(clause, words=sorted([*clause.words, *strays], key=lambda word: word.index))
 
 
 def is_question(verb: Word) -> bool:

@@ -221,6 +221,7 @@ async def open_core(
         background = stack.enter_context(closing(BackgroundThread()))
 
         chat, llm = _language_model(settings, models.chat, clock, stack)
+        llm = None if settings.llm_replies_only else llm
         extractor = fact_extractor(models)
         analyser = extractor.analyser
         claims, updater = extractor.claims, extractor.updater
@@ -230,7 +231,7 @@ async def open_core(
         emergence = emergence_step.Emergence(graph, clock, background, models.embedder, llm)
 
         editor = None
-        if chat and settings.context_editor == "model":
+        if chat and settings.context_editor == "model" and not settings.llm_replies_only:
             editor = ModelEditor(chat, settings.context_instructions)
         policy = LocalPolicy(db, models.embedder)
         working = EditedContext(db, clock, settings.context_budget, policy, editor)

@@ -115,3 +115,29 @@ async def test_old_questions_and_replies_take_no_slot(earlier, talk, server):
     await talk(*["Where does my sister live?"] * 3)
     found = (await server.post("recall", query="Where does my sister live?"))["memories"]
     assert [memory["text"] for memory in found] == ["My sister lives in Lisbon"]
+
+
+async def test_looking_for_something_does_not_move_it(earlier, talk):
+    await earlier("My reading glasses are on the bathroom windowsill.")
+    await talk("I can't find my glasses anywhere")
+    assert "windowsill" in await talk("Where are my reading glasses?")
+
+
+async def test_one_weekday_for_another_stays_in_the_plans_week(earlier, talk):
+    await earlier("I've got the eye clinic on Tuesday 18 March at half past ten.")
+    await talk("no sorry, the eye clinic's on Wednesday not Tuesday")
+    said = await talk("What have I got on next week?")
+    assert ("Wednesday 19 March" in said, "Tuesday" in said) == (True, False)
+
+
+async def test_an_allergen_that_the_parser_stumbles_on_is_still_told(earlier, talk):
+    await earlier("I am allergic to peanuts.", "I'm allergic to shellfish too")
+    said = await talk("What am I allergic to?")
+    assert ("peanuts" in said, "shellfish" in said) == (True, True)
+
+
+async def test_a_pinned_fact_is_told_beside_later_talk(server, talk, clock):
+    await server.post("memories", text="I live in Hull", pinned=True)
+    clock.advance(days=1)
+    said = await talk("I live in York now.", "Where do I live?")
+    assert ("Hull" in said, "York" in said) == (True, True)

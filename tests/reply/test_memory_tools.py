@@ -102,3 +102,15 @@ async def until(condition):
     async with asyncio.timeout(30):
         while not condition():  # noqa: ASYNC110 (the condition has no event)
             await asyncio.sleep(0.02)
+
+
+async def test_an_endpoint_can_be_kept_to_replies(settings, fake_models):
+    chat = ScriptedChat()
+    async with (
+        chat.serving(settings, fake_models, llm_replies_only=True) as server,
+        server.socket() as socket,
+    ):
+        await answer(socket, "I keep bees.")
+        await server.post(f"sessions/{socket.session['id']}/close")
+        assert await facts(server) == ["I keep bees"]
+    assert chat.requests == chat.prompts != []

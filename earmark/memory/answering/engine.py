@@ -57,7 +57,8 @@ class Engine:
         single = question.wants in _SINGLE and not excerpts.wants_several(question)
         rivals = single and len({each.passage.turn for each in found}) > 1
         if rivals:
-            found = [max(found, key=lambda each: updates.place_in_time(each.passage, query))]
+            latest = max(found, key=lambda each: updates.place_in_time(each.passage, query))
+            found = [latest, *(e for e in found if e is not latest and e.passage.hit.memory.pinned)]
         news: dict[str, Passage] = {}
         standing = []
         for each in found:
@@ -65,8 +66,10 @@ class Engine:
             later = updates.latest_word(question, part, each.answer, query, self.record)
             if later:
                 news[later.turn] = later
-            if not (later and updates.settles(question, part, later)):
+            if part.hit.memory.pinned or not (later and updates.settles(question, part, later)):
                 standing.append(part)
+        if not news and rivals and standing[1:]:
+            return excerpts.latest_first(standing, query)
         if not news:
             return quote(standing[0].text, standing[0].hit, query) if rivals else ""
         first = next(iter(news.values()))

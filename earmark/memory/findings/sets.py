@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from earmark.language import grammar, lexicon, numbers
+from earmark.language.sentences import sentences
 from earmark.memory.answering.people import Person
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.rewording import reword
@@ -130,16 +131,24 @@ def answer(
 def _unsorted(
     conn: Connection, query: Query, hits: Sequence[Hit], standing: Sequence[tuple[Member, Hit]]
 ) -> list[Hit]:
-    """The speaker's facts that tell of an allergy and gave no member. None may go unsaid."""
-    own = {h.key: h for h in hits if h.memory.kind == "fact" and h.speaker == query.speaker}
-    return [
-        own[key]
-        for key, fact in facts.by_keys(conn, own).items()
-        if fact.status == "current"
-        and not ((claim := Claim.model_validate(fact.claim)).role or claim.name or claim.stopped)
-        and claim.words & memberships.NAMED_BY["allergy"]
-        and not any(member.name.lower() in fact.text.lower() for member, _ in standing)
+    """The speaker's words that tell of an allergy and gave no member. None may go unsaid."""
+    told = [
+        hit
+        for hit in hits
+        if (hit.speaker, hit.memory.status) == (query.speaker, "current")
+        and stems(hit.memory.text) & memberships.NAMED_BY["allergy"]
+        and not any(each.asks for each in sentences(hit.memory.text))
+        and not any(member.name.lower() in hit.memory.text.lower() for member, _ in standing)
     ]
+    stated = facts.by_keys(conn, [hit.key for hit in told if hit.memory.kind == "fact"])
+
+    def is_own(hit: Hit) -> bool:
+        if hit.memory.kind == "episode":
+            return not facts.of_turn(conn, hit.key)
+        claim = Claim.model_validate(stated[hit.key].claim)
+        return not (claim.role or claim.name or claim.stopped)
+
+    return [hit for hit in told if hit.memory.kind == "episode" or hit.key in stated if is_own(hit)]
 
 
 def current(

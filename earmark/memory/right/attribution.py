@@ -19,6 +19,8 @@ from earmark.models.words import split_words
 
 # Set on the tuning cases of `bench persona`.
 _SURE = 0.45
+# Misplaced sympathy is worse than none.
+_SURE_ALOUD = 0.6
 
 _PERSONAL = ("he", "him", "his", "she", "her")
 _POINTING = (*_PERSONAL, "it", "that", "this", "they", "them", "which", "there")
@@ -101,7 +103,9 @@ class Attributor:
         """Those that `read` would find, without the work of tying them to anything."""
         said = stretches(self.syntax.parse(text))
         chosen = (said[at].words for at in shortlist(said, text, self.word_emotion))
-        felt = (self.appraiser.appraise(c, _SURE) for c in filter(self.appraiser.may_feel, chosen))
+        felt = (
+            self.appraiser.appraise(c, _SURE_ALOUD) for c in filter(self.appraiser.may_feel, chosen)
+        )
         return [each.emotion for each in felt if each.emotion != NEUTRAL]
 
     def _clauses(self, turn: StoredTurn, present: StoredTurn) -> list[_Clause]:

@@ -108,3 +108,16 @@ async def test_other_languages_get_facts_from_the_model(bank, core, model):
     await bank.remember("ana", "Sai, ieri ho adottato un gatto", wait=True)
     (fact,) = await bank.memories("ana")
     assert (fact.text, fact.event_date) == ("Ieri ho adottato un gatto", date(2025, 3, 9))
+
+
+async def test_a_small_models_mistakes_do_not_reach_memory(bank, model):
+    for allergen in ("nuts", "latex"):
+        said = f"I am allergic to {allergen}"
+        model.extracts((said, said))
+        model.decides("DELETE")
+        await bank.remember("ana", said, wait=True)
+    for said in ("What's the weather like?", "If I won I'd buy a boat"):
+        model.extracts((said, said))
+        await bank.remember("ana", said, wait=True)
+    kept = [fact.text for fact in await bank.memories("ana")]
+    assert kept == ["I am allergic to nuts", "I am allergic to latex"]

@@ -5,6 +5,7 @@ from datetime import date
 
 from pydantic import BaseModel, Field
 
+from earmark.language import lexicon
 from earmark.language.analysis import Analysis
 from earmark.language.dates import event_date
 from earmark.language.dates.expressions import guess_tense
@@ -15,6 +16,7 @@ from earmark.memory.left.facts.quotes import verbatim, without
 from earmark.memory.prompts import as_json, prompt
 from earmark.memory.types import Text
 from earmark.models.structured import StructuredModel
+from earmark.text import bare_words
 
 _MAX_FACT = 500
 
@@ -56,7 +58,16 @@ async def extract(model: StructuredModel, turn: Analysis, english: bool) -> list
     answer = await model.ask(prompt("extract_facts"), as_json(data), Extraction, grounded)
     found = [_statement(fact, turn, english) for fact in answer.facts]
     # A model, too, can take a pasted letter for the speaker's own words.
-    return [each for each in found if without(each.spans, turn.quotations)]
+    own = (each for each in found if without(each.spans, turn.quotations))
+    return [each for each in own if _asserts(each.text, turn, english)]
+
+
+def _asserts(text: str, turn: Analysis, english: bool) -> bool:
+    """A small model gives questions and suppositions back as facts, whatever it is told."""
+    supposes = english and not lexicon.CONDITIONS.isdisjoint(bare_words(text)[:1])
+    if supposes and not turn.analyser.analyse(text, turn.conversation).clauses:
+        return False
+    return not text.endswith(("?", "？"))
 
 
 async def decide(model: StructuredModel, pairs: Sequence[tuple[Told, Told]]) -> list[Action]:
@@ -78,5 +89,7 @@ def _statement(fact: ExtractedFact, turn: Analysis, english: bool) -> Statement:
         text, day = dated(fact.text, turn.conversation.today, guess_tense(fact.text.lower()))
     else:
         text, day = fact.text, event_date(fact.text, turn.conversation.today)
+    # A small one gives today for whatever has no date.
+    given = None if english and fact.event_date == turn.conversation.today else fact.event_date
     spans = verbatim(turn.text, fact.quote)
-    return Statement(text[0].upper() + text[1:], spans, day or fact.event_date, fact.corrects)
+    return Statement(text[0].upper() + text[1:], spans, day or given, fact.corrects)

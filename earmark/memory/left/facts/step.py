@@ -119,7 +119,9 @@ class FactStep:
         pairs = self._pairs(entries, turn, profile, stored)
         _apply(pairs, self._decide_locally(pairs), turn)
         moved = rebooking.new_time(draft.analysis)
-        if moved and not any(e.closes and moved.is_given_by(e.claim) for e in entries):
+        if moved and (
+            moved.same_week or not any(e.closes and moved.is_given_by(e.claim) for e in entries)
+        ):
             entries = self._rebooked(moved, entries, turn, draft.analysis, stored)
         return _recognised(entries, stored)
 
@@ -194,6 +196,11 @@ class FactStep:
                 raise
             log.warning("Deciding updates with the local models. %s", error)
             actions = await run(self._decide_locally, pairs)
+        if english and any(map(_ends_nothing, pairs, actions)):
+            # A small model takes a second allergy to delete the first.
+            local = await run(self._decide_locally, pairs)
+            chosen = zip(pairs, actions, local, strict=True)
+            actions = [own if _ends_nothing(pair, said) else said for pair, said, own in chosen]
         _apply(pairs, actions, turn)
         return _recognised(entries, stored)
 
@@ -286,6 +293,11 @@ def _recognised(entries: list[Entry], stored: list[StoredFact]) -> list[Entry]:
     for entry in entries:
         entry.repeats = by_text.get(entry.statement.text, entry.repeats)
     return entries
+
+
+def _ends_nothing(pair: _Pair, action: Action) -> bool:
+    later = pair.in_order[1].claim
+    return action == "DELETE" and not (later.ended or later.negated)
 
 
 def _apply(pairs: list[_Pair], actions: list[Action], turn: StoredTurn) -> None:

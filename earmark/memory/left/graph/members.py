@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from earmark.memory.left.graph import naming, roles
+from earmark.memory.left.graph import memberships, naming, roles
 from earmark.memory.left.graph.cache import UserGraph
 from earmark.memory.left.graph.memberships import SOMEBODY
 from earmark.memory.left.graph.mentions import NICKNAME, Role, name_term
@@ -60,7 +60,8 @@ def things(graph: UserGraph, kinds: Collection[str], whose: Whose) -> list[Membe
         said = _mentions(graph, group)
         own = [(m, link) for m, link in said if link.member_of in kinds and _is_of(link, whose)]
         held = [(memory, link) for memory, link in own if link.holds]
-        if not held:
+        # "My tablets" names the set, and no member of it.
+        if not held or memberships.asked_for([stem(held[-1][1].text)]):
             continue
         memory, link = held[-1]
         since = [each for _, each in said if (each.at, each.turn) >= (link.at, link.turn)]
@@ -101,7 +102,7 @@ def pets(graph: UserGraph, whose: Whose) -> list[Member]:
         }
         names = [nodes[key] for key in beside if nodes[key].form == "name" and key not in taken]
         own = [each for each in named if not beside.isdisjoint(each.entities)]
-        sort_of |= dict.fromkeys(own, animal.name)
+        sort_of |= dict.fromkeys(own if len(own) == 1 else (), animal.name)
         # Its name may be known only of one that has since died.
         spoken_for = own or any(node.key in graph.network.members["pet"] for node in names)
         if not spoken_for and roles.role_of(animal.name) not in {*kinds_named, "pet"}:

@@ -73,7 +73,7 @@ class EntityStep:
             said = [replace(mention, membership=None) for mention in said]
         if not drawn:
             return texts, [Linked(None, said, self.presets.of(normalized(turn.text)))]
-        linked = [_with_roles(each, texts[each.fact or 0], said) for each in linked]
+        linked = [_as_in_its_turn(each, texts[each.fact or 0], said) for each in linked]
         # Who is whose sister is left to the facts, which can be corrected.
         said = [
             replace(m, role=None) if m.form == "name" and not m.is_nickname else m for m in said
@@ -91,19 +91,25 @@ class EntityStep:
         text = text[:_MAX_CHARACTERS]
         if profile.language != "en":
             return capitalised_names(text, profile.language)[:_MAX_MENTIONS]
+        # The parser and the heads read a sentence better with its full stop, which a fact lacks.
+        text += "." * text[-1:].isalnum()
         found = mentions(self.syntax.parse(text), speaker, profile.names)[:_MAX_MENTIONS]
         return sorted_into_kinds(found, text, self.kinds)
 
 
-def _with_roles(fact: Linked, text: str, said: Sequence[Mention]) -> Linked:
-    """Cut out of its turn, "my eldest Rhys" may parse otherwise. The turn's reading then holds."""
+def _as_in_its_turn(fact: Linked, text: str, said: Sequence[Mention]) -> Linked:
+    """Cut out of its turn, a fact may be read otherwise. The reading with more context holds."""
     words = [word.text.lower() for word in split_words(text)]
     named = {YOUNG.get(word) or roles.role_of(word) for word in words}
-    given = {
-        m.term: m for m in said if m.form == "name" and m.role and roles.noun(m.role.term) in named
-    }
-    if any(m.form == "name" and m.role for m in fact.mentions):
-        return fact
-    return replace(
-        fact, mentions=[given.get(m.term, m) if m.form == "name" else m for m in fact.mentions]
-    )
+    has_roles = any(m.form == "name" and m.role for m in fact.mentions)
+    in_turn = {(m.form, m.term): m for m in said}
+
+    def read(own: Mention) -> Mention:
+        there = in_turn.get((own.form, own.term), own)
+        if there.role and not has_roles and roles.noun(there.role.term) in named:
+            return there
+        here, wider = own.membership, there.membership
+        disputed = here and wider and wider.member_of not in (None, here.member_of)
+        return replace(own, membership=wider) if disputed else own
+
+    return replace(fact, mentions=[read(mention) for mention in fact.mentions])

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from earmark.language import lexicon
 from earmark.language.analysis import Analysis
 from earmark.language.clauses import Clause
 from earmark.language.dates import find_dates
+from earmark.language.dates.periods import WEEKDAY_NAMES
 from earmark.language.quotations import Span
 from earmark.language.statements import Statement
 from earmark.memory.left.facts.claims import Claim, Told, times
@@ -26,6 +27,7 @@ _CHANGE_OF_PLAN = re.compile(
     re.IGNORECASE,
 )
 _GIVEN_UP = re.compile(r"\b(not|instead of|rather than|from|than)( on| at)? $", re.IGNORECASE)
+_DENIED = re.compile(r"\bnot( on)? $", re.IGNORECASE)
 _ARRANGING = lexicon.RESCHEDULING | lexicon.REPLACING | lexicon.PLANNING
 _ARRANGING |= stems("put fit squeeze give offer ask want say agree settle extend")
 # What can be said of any plan without telling which it is.
@@ -47,6 +49,8 @@ class NewTime:
     topic: Terms
     """What the whole turn speaks of."""
     span: Span
+    same_week: bool = False
+    """One weekday is put for another, so it is of the plan's own week."""
 
     def is_given_by(self, claim: Claim) -> bool:
         return claim.day == self.day if self.day else claim.clock == self._clock
@@ -69,13 +73,16 @@ class NewTime:
 
     def applied_to(self, plan: Told) -> Statement:
         """The plan's own words, with the new time in them."""
-        text = plan.text
-        if self.day:
+        text, day, phrase, planned = plan.text, self.day, self.day_phrase, plan.claim.day
+        if day and planned and self.same_week:
+            day = max(day, planned + timedelta(day.weekday() - planned.weekday()))
+            phrase = f"on {day:%A} {day.day} {day:%B %Y}"
+        if day:
             days = [(m.start, m.end) for m in find_dates(text, plan.claim.said_on)]
-            text = _swapped(text, days, self.day_phrase)
+            text = _swapped(text, days, phrase)
         if self.hour_phrase:
             text = _swapped(text, times.hour_spans(text), f"at {self.hour_phrase}")
-        return Statement(text, [self.span], self.day or plan.claim.day, corrects=True)
+        return Statement(text, [self.span], day or planned, corrects=True)
 
     @property
     def _clock(self) -> str:
@@ -85,9 +92,11 @@ class NewTime:
 def new_time(turn: Analysis) -> NewTime | None:
     """The last time that a turn gives, if the turn speaks of a change."""
     text, today = turn.text, turn.conversation.today
-    if not _CHANGE_OF_PLAN.search(text):
+    named = find_dates(text, today, "future")
+    days = [m for m in named if not _GIVEN_UP.search(text[: m.start])]
+    swapped = any(_DENIED.search(text[: m.start]) for m in named)
+    if not (swapped or _CHANGE_OF_PLAN.search(text)):
         return None
-    days = [m for m in find_dates(text, today, "future") if not _GIVEN_UP.search(text[: m.start])]
     hours = [span for span in times.hour_spans(text) if not _GIVEN_UP.search(text[: span[0]])]
     if not (days or hours):
         return None
@@ -110,6 +119,12 @@ def new_time(turn: Analysis) -> NewTime | None:
             doer=terms(clause.about) if clause.verb.stem == "come" else frozenset(),
             topic=terms(w for w in turn.words if is_content(w) and w.kind != "time") - _ARRANGING,
             span=(clause.words[0].start, clause.words[-1].end),
+            same_week=swapped
+            and all(
+                text[m.start : m.end].split()[-1].title() in WEEKDAY_NAMES
+                and "next" not in text[m.start : m.end]
+                for m in named
+            ),
         )
     return None
 
@@ -117,7 +132,12 @@ def new_time(turn: Analysis) -> NewTime | None:
 def _sets_a_time(clause: Clause) -> bool:
     """Unlike "I can't make Thursday" and "I went on Monday instead"."""
     to_come = clause.tense != "past" or verb_chain(clause.verb)[-1].stem in _ARRANGING
-    return to_come and not clause.verb.child("neg")
+    first = next((word.index for word in clause.words if word.kind == "time"), None)
+    # In "it's on Friday, not Monday" only the second day is denied.
+    return to_come and all(
+        first is not None and w.index > max(first, clause.verb.index + 1)
+        for w in clause.verb.having("neg")
+    )
 
 
 def _holds(clause: Clause, span: Span) -> bool:
