@@ -2,6 +2,7 @@
 
 import ast
 import re
+import subprocess
 import sys
 import tomllib
 import zipfile
@@ -41,4 +42,19 @@ def test_no_module_needs_an_extra_or_the_checkout_to_be_imported():
                     map(canonical, providers.get(name, []))
                 ):
                     strays.add((path.name, name))
-    assert strays == set()
+    # These are imported only under `needing`, which names the extra that is missing.
+    assert strays == {
+        ("tools.py", "mcp"),
+        ("service.py", "wyoming"),
+        ("call.py", "aioice"),
+        ("call.py", "aiortc"),
+        ("speaker.py", "aiortc"),
+        ("doors.py", "aiortc"),
+        ("doors.py", "wyoming"),
+    }
+
+
+def test_the_server_and_the_command_load_no_extra():
+    program = "import sys, earmark.cli, earmark.server.opening; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert {"mcp", "wyoming", "aiortc"}.isdisjoint(loaded)

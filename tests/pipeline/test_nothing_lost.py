@@ -69,6 +69,7 @@ class SlowWriter:
 @pytest.fixture
 def writer(server):
     slow, pipeline = SlowWriter(), server.pipeline
+    slow.responder = pipeline.memory.responder
     writers = replace(pipeline.writers, built_in=slow)
     server.app.state.pipeline = replace(pipeline, writers=writers)
     return slow

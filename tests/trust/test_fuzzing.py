@@ -4,6 +4,9 @@ import asyncio
 import json
 
 import schemathesis
+
+# Now, since Python 3.11's parser can fail if a finaliser runs while pytest rewrites a late import.
+import schemathesis.specs.openapi.schemas
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from requests import Session
@@ -16,6 +19,7 @@ from tests.support.life import live
 from tests.support.server import PATIENCE_S
 
 REQUESTS_PER_OPERATION = 3
+schemathesis.serializer.alias("application/sdp", "text/plain")
 
 
 def examples(count):

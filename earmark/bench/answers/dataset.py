@@ -31,7 +31,7 @@ def load(path: Path) -> list[Conversation]:
     """A file in the format of locomo10.json, or a folder of REALTALK's chats."""
     return [
         Conversation(talk.id, talk.turns, _questions(sample))
-        for talk, sample in zip(locomo.load(path), locomo.samples(path), strict=True)
+        for talk, sample in zip(locomo.read(path), locomo.samples(path), strict=True)
     ]
 
 

@@ -40,13 +40,17 @@ def samples(path: Path) -> list[dict[str, Any]]:
     return [{"sample_id": id, "conversation": chat, "qa": chat["qa"]} for id, chat in chats.items()]
 
 
-def load(file: Path, *, captions: bool = True) -> list[Conversation]:
+def read(file: Path, *, captions: bool = True) -> list[Conversation]:
     try:
-        conversations = [_conversation(n, each, captions) for n, each in enumerate(samples(file))]
+        return [_conversation(n, each, captions) for n, each in enumerate(samples(file))]
     except OSError as error:
         raise InvalidInput(f"Cannot read {file}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InvalidInput(f"{file} is not in LoCoMo's format or REALTALK's: {error!r}") from error
+
+
+def load(file: Path, *, captions: bool = True) -> list[Conversation]:
+    conversations = read(file, captions=captions)
     if not any(conversation.questions for conversation in conversations):
         raise InvalidInput(f"{file} holds no question of categories 1-4 with evidence")
     return conversations

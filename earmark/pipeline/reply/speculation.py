@@ -1,6 +1,7 @@
 """Prepares a reply, and the built-in one's first audio, in the silence before a turn ends."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 
 from earmark.memory.recall import Recalled
@@ -8,6 +9,8 @@ from earmark.models.audio import Audio
 from earmark.models.voice import Voice
 from earmark.pipeline.reply.head_start import HeadStart
 from earmark.pipeline.utterance import Understood
+
+log = logging.getLogger(__name__)
 
 
 class SpeculativeReply:
@@ -23,6 +26,7 @@ class SpeculativeReply:
         self.head_start = HeadStart()
         self._speculation = speculation
         self._task = asyncio.create_task(self._run(prepare))
+        self._task.add_done_callback(_report)
 
     def text_for(self, recalled: Recalled) -> asyncio.Task[str] | None:
         """The reply, if it was prepared from this very recall."""
@@ -48,6 +52,12 @@ class SpeculativeReply:
         if understood is None or understood.recalled.failure:
             return ""
         return await prepare(understood.recalled, self)
+
+
+def _report(task: asyncio.Task[str]) -> None:
+    """Nobody awaits one that is dropped."""
+    if not task.cancelled() and (error := task.exception()):
+        log.error("A reply could not be prepared in the silence", exc_info=error)
 
 
 class PrimedVoice:

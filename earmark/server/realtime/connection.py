@@ -13,7 +13,7 @@ from starlette.types import Message
 from earmark.errors import Conflict, EarmarkError, InvalidInput, NotFound
 from earmark.memory.conversations import new_id
 from earmark.memory.requests import checked
-from earmark.memory.types import NewTurn, Role
+from earmark.memory.types import NewTurn, Role, Turn
 from earmark.memory.working.document import call_block, result_block
 from earmark.models.chat import ToolCall
 from earmark.pipeline import events
@@ -48,6 +48,8 @@ class Connection:
         self._session = session
         self._can_speak = pipeline.writers.can_speak
         self._system_items: dict[str, str] = {}
+        self._inserted: str | None = None
+        """The item that was created last, if it did not go at the end."""
         self._outbox = Outbox(socket)
         self._conversation = pipeline.converse(user, self._options(session), self._emit)
         self._translator = Translator(self._conversation.id)
@@ -171,6 +173,7 @@ class Connection:
                 await self._create_function_item(item, item_id)
         finally:
             self._translator.place(None)
+        self._inserted = item_id if inserted else None
         if inserted:
             behind = None if after == ROOT else self._replay.turn_id(str(after))
             await self._conversation.move(self._replay.turn_id(item_id), behind)
@@ -222,7 +225,20 @@ class Connection:
             await self._emit(events.ReplyStarted(new_id("resp"), new_id("item"), options))
             await self._emit(events.ReplyEnded("", "completed"))
         else:
-            await self._conversation.respond(options, to=await self._replay.end(asked=True))
+            repeated = await self._replay.end(asked=True)
+            await self._conversation.respond(options, to=await self._misplaced() or repeated)
+
+    async def _misplaced(self) -> Turn | None:
+        """After a reconnection LiveKit puts its new turn first. If no other waits, that is meant."""
+        item, self._inserted, conversation = self._inserted, None, self._conversation
+        if item is None:
+            return None
+        ids = map(self._replay.turn_id, (item, self._translator.last))
+        turn, last = [await conversation.turn(id) for id in ids]
+        if not (turn and last and (turn.role, last.role) == ("user", "assistant")):
+            return None
+        await conversation.move(turn.id, last.id)
+        return turn
 
     async def _create_function_item(
         self, item: client.FunctionCall | client.FunctionOutput, item_id: str

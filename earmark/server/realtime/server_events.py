@@ -78,6 +78,10 @@ class Translator:
         self._inserting_after = after if inserts else None
         return inserts
 
+    @property
+    def last(self) -> str:
+        return next(reversed(self._spoken), "")
+
     def knows(self, item: str) -> bool:
         return item in self._spoken
 

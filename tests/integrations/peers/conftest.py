@@ -73,13 +73,13 @@ def _weather_model(request):
     results = [m["content"] for m in request["messages"] if m["role"] == "tool"]
     if results:
         return "It snows." if "snow in Oslo" in results[-1] else "The result was lost."
-    (tool,) = request["tools"]
+    (tool,) = [t for t in request["tools"] if not t["function"]["name"].startswith("memory_")]
     return Reply(tool_calls=[(tool["function"]["name"], {"city": "Oslo"})])
 
 
 @pytest.fixture(scope="session")
 def earmark_with_model(tmp_path_factory):
-    """Its model calls the one function that it is offered, and then reports the result."""
+    """Its model calls the client's one function, and then reports the result."""
     with ScriptedLLM(default=_weather_model) as llm:
         model = {"EARMARK_LLM_MODEL": "scripted", "EARMARK_LLM_BASE_URL": llm.base_url}
         with serving(tmp_path_factory.mktemp("data"), **model) as server:

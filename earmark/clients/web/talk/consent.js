@@ -39,10 +39,12 @@ export class Consent {
     this.#record = record;
     this.#stored = `earmark.consent.${api.user}`;
     let shown = false;
-    record.state.watch((state) => {
-      if (state && !shown) this.#show();
-      shown ||= Boolean(state);
-    });
+    const show = async () => {
+      if (!shown) await this.#show();
+      shown = true;
+    };
+    // Tried again at each change and reconnection, in case the server was away.
+    record.state.watch((state) => state && show());
   }
 
   /** Brings the question into sight, if it is still open. */
