@@ -229,7 +229,7 @@ class Connection:
             await self._conversation.respond(options, to=await self._misplaced() or repeated)
 
     async def _misplaced(self) -> Turn | None:
-        """After a reconnection LiveKit puts its new turn first. If no other waits, that is meant."""
+        """LiveKit puts its new turn first after reconnecting. If no other waits, that is meant."""
         item, self._inserted, conversation = self._inserted, None, self._conversation
         if item is None:
             return None
