@@ -25,9 +25,10 @@ from earmark.settings import Settings
 _GREETING_S, _THINKING_S, _GIVING_UP_S = 4, 1.5, 40
 
 
-def run(settings: Settings, console: Console) -> None:
+def run(settings: Settings, console: Console, most: int | None) -> None:
     settings = settings.model_copy(update={"chat": True, "llm_model": None, "language": "en"})
-    said = script.spoken(settings, script.CHAT + script.QUESTIONS)
+    count = len(script.CHAT[:most])
+    said = script.spoken(settings, script.CHAT[:count] + script.QUESTIONS[: max(count // 2, 1)])
     turns: dict[str, list[Timed]] = {}
     with closing(load_models(settings)) as models:
         assert models.chat is not None
@@ -36,8 +37,10 @@ def run(settings: Settings, console: Console) -> None:
             models.chat.caches = way == "Earmark"
             loaded = replace(models, chat=None) if way == "built in" else models
             turns[way] = asyncio.run(_talk(settings, loaded, said))
+            for turn in turns[way]:
+                heard = f"{turn.first_audio_ms or 0:5.0f} ms  {turn.text}  ->  {turn.reply}"
+                console.print(heard, markup=False)
     table = Table("end of speech to first audio, ms", "turns", "median", "p95", "gaps", "longest")
-    count = len(script.CHAT)
     for way, timed in turns.items():
         plain = {turn.reply for turn in turns["built in"]} if way != "built in" else set()
         chat = [turn for turn in timed[:count] if turn.reply not in plain]
@@ -46,8 +49,6 @@ def run(settings: Settings, console: Console) -> None:
             first = spread(turn.first_audio_ms for turn in group)
             table.add_row(f"{kind}, {way}", *first, str(len(gaps)), f"{max(gaps, default=0):.0f}")
     console.print(table, "A gap is a silence inside a sentence, while its next clause is awaited.")
-    for turn in turns["Earmark"]:
-        console.print(f"{turn.text}  ->  {turn.reply}", markup=False)
 
 
 async def _talk(settings: Settings, models: LoadedModels, said: list[Audio]) -> list[Timed]:

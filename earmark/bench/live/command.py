@@ -41,12 +41,12 @@ def latency(
     if chat:
         from earmark.bench.live import chat as chatting
 
-        chatting.run(lazy.settings(), Console())
+        chatting.run(lazy.settings(), Console(), clips)
     elif doors:
         with needing("webrtc,wyoming"):
             from earmark.bench.live import doors as compared
 
-        asyncio.run(compared.run(lazy.settings(), Console()))
+        asyncio.run(compared.run(lazy.settings(), Console(), clips))
     elif data:
         from earmark.bench.live.latency import run
 

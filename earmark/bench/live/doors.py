@@ -30,8 +30,8 @@ _GAP_S, _SILENCE_S, _CHUNK_S = 2.5, 0.5, 0.02
 _NO_REPLIES = {"audio": {"input": {"turn_detection": {"create_response": False}}}}
 
 
-async def run(settings: Settings, console: Console) -> None:
-    said = script.spoken(settings, script.QUESTIONS + script.CHAT)
+async def run(settings: Settings, console: Console, most: int | None) -> None:
+    said = script.spoken(settings, (script.QUESTIONS + script.CHAT)[:most])
     stream = np.concatenate([part for audio in said for part in (clips.silence(_GAP_S), audio)])
     stream = np.concatenate([stream, clips.silence(_GAP_S)])
     own = {"host": "127.0.0.1", "port": 0, "api_key": None, "wyoming_port": 0}

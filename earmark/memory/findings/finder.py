@@ -1,7 +1,7 @@
 """Gives each question that takes the whole record to the part that can answer it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from earmark.language import grammar
 from earmark.language.analysis import Analysis
@@ -44,7 +44,11 @@ class Finder:
             case "recap":
                 return self._recap(question, query)
             case "list":
-                return self.listed(list_named(question.words), question.period, query)
+                found = self.listed(list_named(question.words), question.period, query)
+                if found.evidence or question.period is None:
+                    return found
+                # "Nothing to do tomorrow" must not pass over tomorrow's appointments.
+                return self.find(replace(question, wants="agenda"), query, hits) or found
         if agenda.is_asked(question, query.at.date()):
             with self.record.db.read() as conn:
                 return agenda.answer(conn, question, query, hits, self.syntax)

@@ -19,6 +19,8 @@ from earmark.models.hub import ModelCache, download, file_sizes
 log = logging.getLogger(__name__)
 
 OPENS, CLOSES = "<|im_start|>", "<|im_end|>"
+# Seven bits. With eight, sums overflow on processors without VNNI, and the 1.7B model babbles.
+_LARGEST = 63
 _SMALL_FILES = ["config.json", "tokenizer.json"]
 
 
@@ -123,7 +125,7 @@ def _convert(source: Path, into: Path) -> None:
 
 def _set(layer: Any, matrix: Floats) -> None:
     """In CTranslate2's int8: each row has its own scale. `matrix` is overwritten."""
-    scale = 127 / np.maximum(np.maximum(matrix.max(axis=1), -matrix.min(axis=1)), 1e-12)
+    scale = _LARGEST / np.maximum(np.maximum(matrix.max(axis=1), -matrix.min(axis=1)), 1e-12)
     matrix *= scale[:, None]
     layer.weight = np.rint(matrix, out=matrix).astype(np.int8)
     layer.weight_scale = scale.astype(np.float32)
