@@ -19,7 +19,7 @@ from earmark.models.hub import ModelCache, download, file_sizes
 log = logging.getLogger(__name__)
 
 OPENS, CLOSES = "<|im_start|>", "<|im_end|>"
-# Seven bits. With eight, sums overflow on processors without VNNI, and the 1.7B model babbles.
+# Seven bits. Eight overflow sooner on processors without VNNI.
 _LARGEST = 63
 _SMALL_FILES = ["config.json", "tokenizer.json"]
 
