@@ -92,3 +92,8 @@ async def whole(pieces):
 async def test_the_real_model_replies_on_the_socket(settings, fake_models, smallest):
     (said,) = await replies(settings, fake_models, smallest, "Why is the sky blue?")
     assert said != "I don't know that yet."
+
+
+async def test_markup_is_not_spoken(settings, fake_models):
+    chat = Scripted("<memory> It rained. Lovely.")
+    assert await replies(settings, fake_models, chat, "Tell me a joke.") == ["Lovely."]

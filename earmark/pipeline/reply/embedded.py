@@ -91,6 +91,8 @@ class EmbeddedWriter:
             async for clause in clauses:
                 sentence, unsaid = sentence + clause, unsaid + clause
                 ends = bool(_ENDS_A_SENTENCE.search(clause))
+                # The model sometimes imitates the prompt's own elements.
+                sound = sound and {"<", "‹"}.isdisjoint(sentence)
                 sound = sound and await asyncio.to_thread(self._support.holds, sentence, known)
                 # Only the very first clause is spoken before its sentence is whole.
                 if sound and (ends or (not count and sentence == clause)):
