@@ -1,13 +1,10 @@
 """Transcripts, chat logs and exports, sent as files."""
 
 import asyncio
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
 from weakref import WeakValueDictionary
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field, ValidationError
-from starlette.formparsers import MultiPartException, MultiPartParser
 
 from earmark.clients.transcripts import Hints, read_time, read_transcript
 from earmark.clients.transcripts.reading import MAX_BYTES
@@ -21,6 +18,7 @@ from earmark.memory.types import Name
 from earmark.server.dependencies import User, Uses, Wait
 from earmark.server.errors import TooLarge
 from earmark.server.ingesting import Ingester, validated
+from earmark.server.uploads import uploaded_form
 
 router = APIRouter(tags=["turns"])
 
@@ -60,9 +58,13 @@ async def add_transcript(
     wait: Wait = False,
 ) -> Report:
     """Store what is new in a transcript, a chat log or a Mem0 export."""
-    data, given = await _upload(request)
+    async with uploaded_form(request) as (file, fields):
+        data = await asyncio.to_thread(file.read, MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise TooLarge(f"A transcript can be {MAX_BYTES >> 20} MB at most")
+    given = {name: value for name, value in request.query_params.items() if name != "wait"}
     try:
-        options = Options.model_validate(given)
+        options = Options.model_validate(given | fields)
         transcript = await asyncio.to_thread(read_transcript, data, options.hints())
         said, memories = await asyncio.to_thread(validated, transcript)
     except ValidationError as error:
@@ -75,38 +77,6 @@ async def add_transcript(
         for session in {turn.session for turn in said if turn.session}:
             await conversations.close(user, session, wait=True)
     return report
-
-
-class _FormInMemory(MultiPartParser):
-    """The file is read whole in any case, and must not spill into the system's temporary folder."""
-
-    spool_max_size = 0
-
-
-async def _upload(request: Request) -> tuple[bytes, dict[str, str]]:
-    """The file and its options. A form's empty fields count as not given."""
-    given = dict(request.query_params)
-    given.pop("wait", None)
-    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        return b"".join([chunk async for chunk in _body(request)]), given
-    try:
-        async with aclosing(_body(request)) as stream:
-            form = await _FormInMemory(request.headers, stream).parse()
-    except MultiPartException as error:
-        raise HTTPException(400, error.message) from error
-    files = [await part.read() for _, part in form.multi_items() if not isinstance(part, str)]
-    await form.close()
-    if len(files) != 1:
-        raise InvalidInput(f"The form must hold one file, not {len(files)}")
-    return files[0], given | {k: v for k, v in form.items() if isinstance(v, str) and v.strip()}
-
-
-async def _body(request: Request) -> AsyncGenerator[bytes]:
-    size = 0
-    async for chunk in request.stream():
-        if (size := size + len(chunk)) > MAX_BYTES:
-            raise TooLarge(f"A transcript can be {MAX_BYTES >> 20} MB at most")
-        yield chunk
 
 
 async def _introduce(profiles: Profiles, user: str, name: str) -> None:
