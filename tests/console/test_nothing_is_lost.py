@@ -129,3 +129,40 @@ async def test_an_export_and_a_transcript_can_be_dropped(server, visit):
     await drop(page, {"ben.json": ("application/json", export), "chat.txt": chat})
     await expect(page.get_by_role("alert")).to_contain_text("already has data")
     await expect(page.locator("#notices")).to_contain_text("Nothing new in chat.txt")
+
+
+async def test_files_wait_through_a_reload_for_their_user_and_then_leave_the_browser(server, visit):
+    page = await visit(f"{server.url}/?user=ana")
+    rows, warnings, sent = page.locator("#uploads li"), [], []
+    page.on("dialog", lambda dialog: warnings.append(dialog.type) or dialog.accept())
+    page.on("request", lambda it: it.url.endswith("/transcripts") and sent.append(it.url))
+    kept = """async () => {
+        const { KeptFiles } = await import("./static/talk/kept.js");
+        return (await new KeptFiles("ana").all()).map(({ file }) => file.name);
+    }"""
+    await page.route("**/users/ana/settings", lambda route: route.abort())
+    texts = {"bees.txt": b"Tom: I keep bees.", "blank.txt": b" ", "no.txt": b"Tom: I ski."}
+    await drop(page, {name: ("text/plain", text) for name, text in texts.items()})
+    assert await page.evaluate(kept) == list(texts)
+    await page.evaluate("() => { IDBObjectStore.prototype.add = () => { throw Error('full') } }")
+    await drop(page, {"big.txt": ("text/plain", b"Tom: I row.")})
+    await expect(rows.last).to_contain_text("This browser cannot keep it")
+    await press(rows.filter(has_text="no.txt"), "Discard")
+    await expect(rows).to_have_count(3)
+
+    await page.goto(f"{server.url}/?user=ben")
+    await connected(page)
+    await expect(rows).to_have_count(0)
+    await page.goto(f"{server.url}/?user=ana")
+    await expect(rows).to_contain_text(["bees.txt", "blank.txt"])
+    await page.get_by_role("textbox", name="Message").click()
+    await page.reload()
+    await expect(rows).to_contain_text(["Waiting"] * 2)
+    assert warnings == ["beforeunload"]
+
+    await page.unroute("**/users/ana/settings")
+    await expect(page.get_by_role("alert")).to_contain_text("blank.txt was not remembered")
+    await expect(rows).to_have_count(0)
+    assert sent == [f"{server.url}/v1/users/ana/transcripts"] * 2
+    assert await said(server) == ["I keep bees."]
+    assert await page.evaluate(kept) == []

@@ -1,6 +1,7 @@
 // Builds the console from its parts.
 
 import { Api } from "./core/api.js";
+import { keepFocus } from "./core/focus.js";
 import { mountHeader } from "./core/header.js";
 import { takeKey, watchForKey } from "./core/key.js";
 import { dismiss, notify } from "./core/notices.js";
@@ -11,6 +12,7 @@ import { Consent } from "./talk/consent.js";
 import { Conversation } from "./talk/conversation.js";
 import { mountDemo } from "./talk/demo.js";
 import { mountDock } from "./talk/dock.js";
+import { KeptFiles } from "./talk/kept.js";
 import { mountTranscript } from "./talk/transcript.js";
 import { mountUploads } from "./talk/uploads.js";
 import { brainsView } from "./views/brains/view.js";
@@ -33,7 +35,8 @@ const user = new URLSearchParams(location.search).get("user")?.trim();
 const api = new Api(user || "default", takeKey());
 const record = new Record(api);
 const conversation = new Conversation(api, record);
-const app = { api, record, conversation, consent: new Consent(api, record) };
+const keptFiles = new KeptFiles(api.user);
+const app = { api, record, conversation, keptFiles, consent: new Consent(api, record) };
 const views = new Map([
   ["overview", overviewView(app)],
   ["memories", memoriesView(app)],
@@ -56,6 +59,7 @@ conversation.socket.status.watch(({ state }) => {
 });
 
 watchForKey();
+keepFocus();
 mountHeader(app);
 mountDock(app);
 mountTranscript(app);

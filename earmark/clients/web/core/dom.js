@@ -50,7 +50,7 @@ function holdFocus(list) {
   return () => {
     if (place < 0 || document.activeElement === focused) return;
     const controls = list.querySelectorAll(CONTROLS);
-    const heir = controls[place] ?? controls[controls.length - 1] ?? list.closest("[tabindex]");
+    const heir = controls[place] ?? controls[controls.length - 1];
     heir?.focus({ preventScroll: true });
   };
 }

@@ -1,48 +1,47 @@
 // Files that are dropped on the page or picked. Each is listed until the server has it.
 
 import { ApiError } from "../core/api.js";
-import { byId, h } from "../core/dom.js";
+import { byId } from "../core/dom.js";
 import { dismiss, inform, notify, toast } from "../core/notices.js";
-import { button } from "../core/parts.js";
 import { sendFile } from "./files.js";
+import { pendingRow } from "./pending.js";
 
 const RETRY_MS = 1500;
+// These turn the sender away, and say nothing of the file.
+const NOT_NOW = [401, 403, 408, 429];
 
-function progressRow(file) {
-  const stage = h("span.muted", {}, "Waiting");
-  const bar = h("progress", { "aria-label": file.name, value: 0 });
-  const element = h("li.upload", {}, h("span", {}, file.name), stage, bar);
-  const show = (text, share) => {
-    stage.textContent = share ? `${text}, ${Math.round(Math.min(share, 1) * 100)}%` : text;
-    if (share) bar.value = share;
-    else bar.removeAttribute("value");
-  };
-  return { element, show };
-}
-
-/** Resolves when the server answers. */
-async function serverIsThere(api, show) {
-  for (;;) {
+/** Resolves when the server lets this page in, or the file is discarded. */
+async function serverIsThere(api, upload) {
+  while (!upload.discarded) {
     try {
       return await api.probe();
     } catch (error) {
-      if (!error.away) throw error;
+      if (!error.away && error.status !== 401) throw error;
     }
-    show("Waiting for the server");
+    upload.show("Waiting for the server");
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
 /** Sends it once more if the server goes away meanwhile. Nothing is stored twice. */
-async function deliver(app, upload) {
-  await serverIsThere(app.api, upload.show);
+async function deliver(app, upload, again = true) {
+  await serverIsThere(app.api, upload);
+  if (upload.discarded) return;
+  upload.show("Sending");
   try {
-    return await sendFile(app, upload);
+    const { title, notes } = await sendFile(app, upload);
+    if (notes?.length) inform(`file ${upload.file.name}`, title, notes.join(" "));
+    else toast(title);
   } catch (error) {
-    if (!error.away) throw error;
+    if (!error.away || !again) throw error;
+    await deliver(app, upload, false);
   }
-  await serverIsThere(app.api, upload.show);
-  return sendFile(app, upload);
+}
+
+function isRefusal(error) {
+  // A DOMException is a folder, or a file that was moved or changed since it was dropped.
+  if (!(error instanceof ApiError)) return true;
+  return error.status >= 400 && error.status < 500 && !NOT_NOW.includes(error.status);
 }
 
 function acceptDrops(onFiles) {
@@ -65,43 +64,69 @@ function acceptDrops(onFiles) {
 }
 
 export function mountUploads(app) {
+  const { keptFiles } = app;
+  const unkept = new Set();
   let queue = Promise.resolve();
 
-  function failed(file, error) {
-    // A DOMException is a folder, or a file that was moved or changed since it was dropped.
-    const refused = !(error instanceof ApiError) || (error.status >= 400 && error.status < 500);
-    const title = `${file.name} was not ${refused ? "remembered" : "finished"}.`;
-    const again = !refused && button("Send again", () => add([file]), ".quiet.small");
-    notify(`file ${file.name}`, title, error.message, again);
+  async function forget(upload) {
+    try {
+      await keptFiles.remove(await upload.id);
+    } finally {
+      unkept.delete(upload);
+      upload.element.remove();
+    }
   }
 
-  async function send(file, row) {
+  async function send(upload) {
     try {
-      const { title, notes } = await deliver(app, { file, show: row.show });
-      if (notes?.length) inform(`file ${file.name}`, title, notes.join(" "));
-      else toast(title);
+      await deliver(app, upload);
     } catch (error) {
-      failed(file, error);
+      if (!isRefusal(error)) return upload.fail(error.message);
+      const { name } = upload.file;
+      notify(`file ${name}`, `${name} was not remembered.`, error.message);
       if (!(error instanceof ApiError || error instanceof DOMException)) reportError(error);
-    } finally {
-      row.element.remove();
     }
+    await forget(upload);
+  }
+
+  function enqueue(upload) {
+    upload.show("Waiting");
+    async function work() {
+      const mine = await keptFiles.claim(await upload.id, () => send(upload));
+      if (!mine) upload.element.remove();
+    }
+    queue = queue.then(work).catch(reportError);
+  }
+
+  /** `id` may be a promise. */
+  function list({ id, file }) {
+    function discard() {
+      upload.discarded = true;
+      return forget(upload);
+    }
+    const upload = { id, file, ...pendingRow(file, { sendAgain: () => enqueue(upload), discard }) };
+    byId("uploads").append(upload.element);
+    enqueue(upload);
+    return upload;
+  }
+
+  async function keep(file) {
+    dismiss(`file ${file.name}`);
+    const upload = list({ id: keptFiles.add(file), file });
+    unkept.add(upload);
+    if (await upload.id) unkept.delete(upload);
+    else upload.warn();
   }
 
   function add(files) {
     app.consent.ask();
-    for (const file of files) {
-      dismiss(`file ${file.name}`);
-      const row = progressRow(file);
-      byId("uploads").append(row.element);
-      queue = queue.then(() => send(file, row));
-    }
+    files.forEach(keep);
     byId("uploads").scrollIntoView({ block: "nearest" });
   }
 
-  // A page cannot keep a file across a reload, so the browser asks first.
+  keptFiles.all().then((kept) => kept.forEach(list));
   window.addEventListener("beforeunload", (event) => {
-    if (byId("uploads").childElementCount) event.preventDefault();
+    if (unkept.size) event.preventDefault();
   });
   const picker = byId("recordings");
   picker.addEventListener("change", () => {

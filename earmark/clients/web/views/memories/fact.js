@@ -2,7 +2,7 @@
 
 import { route } from "../../core/api.js";
 import { ask } from "../../core/dialogs.js";
-import { byId, fill, h } from "../../core/dom.js";
+import { fill, h } from "../../core/dom.js";
 import { confirmErasure } from "../../core/erasure.js";
 import { day, moment, speakerName } from "../../core/format.js";
 import { toast } from "../../core/notices.js";
@@ -113,7 +113,6 @@ async function correct({ api, record }, memory) {
 async function erase({ api, record }, memory) {
   const request = ["DELETE", route`/memories/${memory.id}`];
   if (!(await confirmErasure(api, request, { title: "Erase this memory?", verb: "Erase" }))) return;
-  byId("workspace").focus();
   await record.refresh();
 }
 

@@ -34,7 +34,7 @@ async function restore({ api, record }) {
   await record.refresh();
 }
 
-async function eraseEverything({ api, conversation, consent }) {
+async function eraseEverything({ api, conversation, consent, keptFiles }) {
   // A turn or a reply that ended after the erasure would be the start of a new memory.
   conversation.stopListening();
   conversation.interrupt();
@@ -50,6 +50,7 @@ async function eraseEverything({ api, conversation, consent }) {
   if (!report) return;
   consent.forget();
   conversation.outbox.messages.set([]);
+  await keptFiles.clear();
   sessionStorage.setItem(ERASED, inWords(report.counts));
   location.reload();
 }
