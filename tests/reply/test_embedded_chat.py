@@ -60,6 +60,11 @@ async def test_a_claim_that_memory_does_not_support_is_not_spoken(settings, fake
     assert said == "Your sister lives in Lisbon."
 
 
+async def test_it_claims_no_past_of_its_own_or_with_the_user(settings, fake_models):
+    chat = Scripted("We walked by the river last spring. I baked a pie once. Rain can be cosy.")
+    assert await replies(settings, fake_models, chat, "It is raining.") == ["Rain can be cosy."]
+
+
 @pytest.fixture(scope="module")
 def smallest():
     with closing(load_chat_model(Settings(chat=True, chat_model=SMALLEST))) as model:

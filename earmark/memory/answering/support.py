@@ -12,6 +12,7 @@ from earmark.models.words import stems
 
 # Sympathy says nothing of anyone's life: "you must be tired", "you're welcome".
 _OF_THE_MOMENT = lexicon.EMPTY | stems("deserve hope enjoy share day today moment")
+_OF_TALK = lexicon.REPORTING | stems("mean think talk know hear")
 _SUPPOSING = (*lexicon.CONDITIONS, "when", "whenever", "once", "maybe", "perhaps", "hope")
 
 
@@ -22,11 +23,20 @@ class Support:
     def holds(self, sentence: str, known: Sequence[str]) -> bool:
         """`known` are the lines of the prompt that the user, or memory, gave."""
         words = self.syntax.parse(sentence)
+        if any(map(_is_its_own_past, words)):
+            return False
         if lexicon.SECOND_PERSON.isdisjoint(word.lower for word in words):
             words = [word for word in words if _is_of_someone(word)]
         lines = [{key_of(word.text) for word in grammar.spoken_words(line)} for line in known]
         claims = filter(None, map(_claim, words))
         return all(any(claim <= line for line in lines) for claim in claims)
+
+
+def _is_its_own_past(verb: Word) -> bool:
+    """The model took no walks, alone or with the user. It may have meant or said something."""
+    own = any(word.lower in lexicon.SELF for word in verb.having(*SUBJECTS))
+    past = verb.tag in ("VBD", "VBN") and not verb.child("auxpass", "mark")
+    return own and past and verb.stem not in _OF_TALK
 
 
 def _is_of_someone(verb: Word) -> bool:

@@ -24,8 +24,6 @@ _TEMPERATURE, _TOP_K = 0.6, 20
 _CACHED_TOKENS = 1200
 # Below listening and speaking, and above the background steps.
 _NICENESS = 5
-_PROBE = "The small brown dog ran across the wet green field and back home again. " * 10
-_SOUND_LOG_CHANCE = -0.5
 
 
 class LocalChat:
@@ -40,7 +38,7 @@ class LocalChat:
         self._cached: set[tuple[str, ...]] = set()
         # The generator's threads take the priority of the thread that makes it.
         self._thread = BackgroundThread("chat", _NICENESS)
-        self._generator = self._thread.call(_load, folder, device, self._encode(_PROBE))
+        self._generator = self._thread.call(_load, folder, device)
 
     async def stream(self, request: ChatRequest) -> AsyncGenerator[str | Speech | ToolCall]:
         loop, stop = asyncio.get_running_loop(), Event()
@@ -129,18 +127,13 @@ class LocalChat:
         return last[0] == CLOSES
 
 
-def _load(folder: Path, device: str, probe: list[str]) -> ctranslate2.Generator:
+def _load(folder: Path, device: str) -> ctranslate2.Generator:
     def on(where: str) -> ctranslate2.Generator:
         threads = min(os.cpu_count() or 1, 8)
         generator = ctranslate2.Generator(str(folder), where, intra_threads=threads)
         # A GPU's missing libraries, too, show only at the first run.
-        if _follows(generator, probe):
-            return generator
-        log.warning("The chat model is garbled in 8 bits here. In 32, it takes 4 times the memory.")
-        del generator
-        return ctranslate2.Generator(
-            str(folder), where, compute_type="float32", intra_threads=threads
-        )
+        generator.generate_batch([[OPENS]], max_length=1)
+        return generator
 
     if device == "cuda" or (device == "auto" and ctranslate2.get_cuda_device_count()):
         try:
@@ -150,9 +143,3 @@ def _load(folder: Path, device: str, probe: list[str]) -> ctranslate2.Generator:
                 raise Unavailable(f"The chat model cannot run on the GPU: {error}") from error
             log.warning("The chat model runs on the CPU, since the GPU failed: %s", error)
     return on("cpu")
-
-
-def _follows(generator: ctranslate2.Generator, probe: list[str]) -> bool:
-    """Whether it predicts a text that repeats itself. Without VNNI, a long prompt can overflow."""
-    chances = generator.score_batch([[OPENS, *probe]])[0].log_probs[len(probe) // 2 :]
-    return bool(sum(chances) / len(chances) > _SOUND_LOG_CHANCE)

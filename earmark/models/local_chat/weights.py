@@ -1,4 +1,4 @@
-"""Fetches a Llama-shaped chat model, and converts it to 8 bits one matrix at a time."""
+"""Fetches a Llama-shaped chat model, and converts it to 8 bits one layer at a time."""
 
 import json
 import logging
@@ -10,17 +10,20 @@ import ml_dtypes  # noqa: F401  Teaches NumPy the checkpoint's bfloat16.
 import numpy as np
 from ctranslate2.specs import Activation, TransformerDecoderModelSpec
 from safetensors import safe_open
+from tokenizers import Tokenizer
 
 from earmark.errors import Unavailable
 from earmark.models.arrays import Floats
 from earmark.models.encoder import fingerprint
 from earmark.models.hub import ModelCache, download, file_sizes
+from earmark.models.local_chat.smoothing import SAMPLE, Block, Smoother
 
 log = logging.getLogger(__name__)
 
 OPENS, CLOSES = "<|im_start|>", "<|im_end|>"
-# Seven bits. Eight overflow sooner on processors without VNNI.
+# Seven bits. Eight overflow on processors without VNNI.
 _LARGEST = 63
+_FORM = "smooth-int8"
 _SMALL_FILES = ["config.json", "tokenizer.json"]
 
 
@@ -31,7 +34,8 @@ def fetch_chat_model(name: str, cache: ModelCache) -> Path:
         weights = sorted(local.glob("*.safetensors"))
         if not weights or not all((local / file).is_file() for file in _SMALL_FILES):
             raise Unavailable(f"{local} needs safetensors weights, {' and '.join(_SMALL_FILES)}.")
-        return cache.ensure(f"chat-{fingerprint(weights[0])}", lambda into: _convert(local, into))
+        key = f"chat-{fingerprint(weights[0])}-{_FORM}"
+        return cache.ensure(key, lambda into: _convert(local, into))
 
     def build(into: Path) -> None:
         source = into / "source"
@@ -47,7 +51,7 @@ def fetch_chat_model(name: str, cache: ModelCache) -> Path:
         _convert(source, into)
         shutil.rmtree(source)
 
-    return cache.ensure(f"{name}-int8", build)
+    return cache.ensure(f"{name}-{_FORM}", build)
 
 
 def _config(folder: Path, name: str) -> dict[str, Any]:
@@ -94,33 +98,44 @@ def _convert(source: Path, into: Path) -> None:
     )
     decoder = spec.decoder
     decoder.scale_embeddings = False
-    _set(decoder.embeddings, read("model.embed_tokens"))
-    _set(
-        decoder.projection,
-        read("lm_head" if "lm_head.weight" in read.files else "model.embed_tokens"),
-    )
-    decoder.layer_norm.gamma = read("model.norm")
+    sample = "".join(f"{OPENS}{message}{CLOSES}\n" for message in SAMPLE)
+    embeddings = read("model.embed_tokens")
+    tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
+    smoother = Smoother(embeddings[tokenizer.encode(sample).ids], config)
+    _set(decoder.embeddings, embeddings)
+    del embeddings
     for number, layer in enumerate(decoder.layer):
-        at = f"model.layers.{number}"
-        layer.self_attention.layer_norm.gamma = read(f"{at}.input_layernorm")
-        layer.ffn.layer_norm.gamma = read(f"{at}.post_attention_layernorm")
-        for linear, names in (
-            (layer.self_attention.linear[0], [f"self_attn.{part}_proj" for part in "qkv"]),
-            (layer.self_attention.linear[1], ["self_attn.o_proj"]),
-            (layer.ffn.linear_0, ["mlp.gate_proj"]),
-            (layer.ffn.linear_0_noact, ["mlp.up_proj"]),
-            (layer.ffn.linear_1, ["mlp.down_proj"]),
-        ):
-            _set(linear, read(*(f"{at}.{name}" for name in names)))
-    tokenizer = json.loads((source / "tokenizer.json").read_bytes())
-    ids = tokenizer["model"]["vocab"] | {t["content"]: t["id"] for t in tokenizer["added_tokens"]}
-    spec.register_vocabulary(sorted(ids, key=ids.get))
+        block = _block(read, f"model.layers.{number}")
+        smoother.smooth(block)
+        layer.self_attention.layer_norm.gamma = block.attention_norm
+        layer.ffn.layer_norm.gamma = block.feed_norm
+        _set(layer.self_attention.linear[0], block.query_key_value)
+        _set(layer.self_attention.linear[1], block.mix)
+        _set(layer.ffn.linear_0, block.gate)
+        _set(layer.ffn.linear_0_noact, block.up)
+        _set(layer.ffn.linear_1, block.down)
+    decoder.layer_norm.gamma = read("model.norm")
+    projection = read("lm_head" if "lm_head.weight" in read.files else "model.embed_tokens")
+    smoother.before(decoder.layer_norm.gamma, projection)
+    _set(decoder.projection, projection)
+    ids = tokenizer.get_vocab()
+    spec.register_vocabulary(sorted(ids, key=ids.__getitem__))
     spec.config.bos_token, spec.config.eos_token, spec.config.unk_token = OPENS, CLOSES, CLOSES
     spec.config.layer_norm_epsilon = config["rms_norm_eps"]
     spec.validate()
     spec.optimize()
     spec.save(str(into))
     shutil.copy(source / "tokenizer.json", into)
+
+
+def _block(read: _Checkpoint, at: str) -> Block:
+    return Block(
+        read(f"{at}.input_layernorm"),
+        read(*(f"{at}.self_attn.{part}_proj" for part in "qkv")),
+        read(f"{at}.self_attn.o_proj"),
+        read(f"{at}.post_attention_layernorm"),
+        *(read(f"{at}.mlp.{part}_proj") for part in ("gate", "up", "down")),
+    )
 
 
 def _set(layer: Any, matrix: Floats) -> None:
