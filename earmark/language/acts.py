@@ -79,7 +79,12 @@ def stretches(words: Words) -> Iterator[Stretch]:
         if "?" in words[end - 1].text:
             votes[acts.index("statement")] = -np.inf
         act = acts[int(votes.argmax())]
-        if act in ASKING and not _shows_asking(words[start:end], scores[start:end, 1]):
+        # A writer who punctuates would have ended ", which was six hundred." with a question mark.
+        relative = start and words[start - 1].text == "," and words[-1].text in ".!"
+        relative = relative and words[start].text in ("which", "who")
+        if act in ASKING and (
+            relative or not _shows_asking(words[start:end], scores[start:end, 1])
+        ):
             act = "statement"
         if found and found[-1][2] == act == "statement":
             start = found.pop()[0]

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import get_args
 
-from earmark.language import follow_ups, grammar, pronouns
+from earmark.language import follow_ups, grammar, lexicon, pronouns
 from earmark.language.acts import SmallTalk, Wants
 from earmark.language.clauses import Clause, asserted_clauses
 from earmark.language.dates import DateMention, find_dates
@@ -21,6 +21,8 @@ from earmark.models.words import LITERAL, Piece, split_words
 
 _ENDING = 600
 _TURNS_FOLLOWED = 4
+_OWN_SUBJECT = {*pronouns.PERSONAL, *lexicon.OWN, *lexicon.SECOND_PERSON, "the", "i", "we"}
+_OF_A_DETAIL = ("time", "place", "person", "amount", "reason", "name", "thing")
 _SELF_CONTAINED = ("clock", "list", "recap", "profile", "last_said", "first_said", "own_name")
 
 
@@ -136,6 +138,17 @@ class Analysis:
         kept = self.text[: max(self.text.rfind(mark, 0, start) for mark in ".!?") + 1]
         return self.analyser.analyse(f"{kept} {said}".strip(), self.conversation)
 
+    @cached_property
+    def goes_on_from(self) -> "Analysis | None":
+        """The speaker's last turn, if that asked and this one asks without naming a subject."""
+        lower = [word for each in self.questions for word in grammar.lowered(each.words)]
+        names = any(word.text.istitle() for each in self.questions for word in each.words[1:])
+        if len(self.questions) != 1 or not _OWN_SUBJECT.isdisjoint(lower) or names:
+            return None
+        before = next((turn.standalone for turn, own in self.earlier() if own), None)
+        asks = self.questions[0].wants in _OF_A_DETAIL and not self.questions[0].for_advice
+        return before if asks and before and before.questions else None
+
     def earlier(self) -> Iterator[tuple["Analysis", bool]]:
         """The turns before, the latest first, and whether the same person said each."""
         turn = self.previous
@@ -163,9 +176,19 @@ class Analysis:
         return any(start <= word.start < end for start, end in self.quotations)
 
     def referent(self, pronoun: Word, sort: str | None = None) -> str | None:
-        """What one of `words` stands for, in the speaker's first person: "my sister Maya"."""
-        return pronouns.resolve(pronoun, self._passages(pronoun), sort)
+        """What one of `words` stands for, in the speaker's first person: "my sister Maya".
 
-    def _passages(self, pronoun: Word) -> Iterator[Passage]:
-        yield Passage([w for w in self.words[: pronoun.index] if w is not pronoun.head], own=True)
-        yield from (Passage(turn.words, own) for turn, own in self.earlier())
+        `sort` is what it must be, where the pronoun itself does not say.
+        """
+        if pronoun.lower == "there" or sort in ("female", "male"):
+            own = Passage([w for w in self.words[: pronoun.index] if w is not pronoun.head], True)
+            found = pronouns.most_salient(sort or "place", chain([own], self.earlier_words()))
+        else:
+            syntax = self.analyser.syntax
+            found = pronouns.antecedent(pronoun, self.words, self.earlier_words(), syntax)
+        if found is None or (sort and sort not in pronouns.sorts(found[0])):
+            return None
+        return pronouns.in_place_of(pronoun, *found)
+
+    def earlier_words(self) -> Iterator[Passage]:
+        return (Passage(turn.words, own) for turn, own in self.earlier())

@@ -120,7 +120,7 @@ def _filled_in(text: str, earlier: Sequence[Said], syntax: Syntax, things: bool 
         sort = "thing" if word.lower in ("that", "those") else pronouns.sort_of(word)
         if any(sort in pronouns.sorts(noun) for noun in words[: word.index] if _is_named(noun)):
             continue
-        if phrase := _referent(word, sort, earlier):
+        if phrase := _referent(word, sort, words, earlier, syntax):
             owns = word.lower in ("his", "their", "its") or word.tag == "PRP$"
             phrase = f"{phrase}'s" if owns else f"in {phrase}" if word.lower == "there" else phrase
             rest = text[word.end :]
@@ -145,13 +145,18 @@ def _points(word: Word) -> bool:
     return not (verb and verb.stem == "be" and verb.child("ccomp", "relcl")) and not word.children
 
 
-def _referent(pronoun: Word, sort: str, earlier: Sequence[Said]) -> str | None:
+def _referent(
+    pronoun: Word, sort: str, words: list[Word], earlier: Sequence[Said], syntax: Syntax
+) -> str | None:
     """A question's own subject comes before its answer's, unless it asked who."""
     turns = list(earlier)
+    if pronoun.lower in pronouns.PERSONAL:
+        before = (pronouns.Passage(turn.words, turn.own) for turn in turns)
+        found = pronouns.antecedent(pronoun, words, before, syntax)
+        return (pronouns.phrase(*found) or "").removesuffix("'s") if found else None
     if turns[1:] and not turns[0].own and turns[1].wants not in (None, "person", "name"):
         turns[:2] = turns[1], turns[0]
-    personal = sort in ("female", "male")
-    for turn in turns if personal else turns[:2]:
+    for turn in turns[:2]:
         fitting = [noun for noun in turn.subjects if _may_be(noun, sort)]
         if pronoun.lower == "they" and pronoun.dep == "nsubj":
             # Any other "they" is whoever it may be: "how much did they want?"

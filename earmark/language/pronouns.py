@@ -1,12 +1,14 @@
 """Works out whom "she", "it" and "there" stand for, from what was said just before."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from earmark.language import lexicon
 from earmark.language.clauses import SUBJECTS
 from earmark.language.writing import join, spelled
-from earmark.models.syntax import Word
+from earmark.models.relations import MAX_WORDS
+from earmark.models.syntax import Syntax, Word
 from earmark.models.words import stems
 
 _WANTS = {
@@ -16,11 +18,14 @@ _WANTS = {
     **dict.fromkeys(["it", "its"], "thing"),
     "there": "place",
 }
+PERSONAL = frozenset(word for word, sort in _WANTS.items() if sort in ("female", "male"))
 _ACQUIRING = stems("have get buy adopt book own rescue start drive")
-# "The garage rang, it's ready" brings up nothing new.
-_IN_TOUCH = stems("call ring phone text email say check ask")
 _TRADE_ENDINGS = ("er", "or", "ist", "ian", "ant", "man")
 _NOUN_PARTS = ("poss", "case", "compound", "amod", "nummod", "nmod", "det")
+_WORDS_READ, _WORDS_AFTER, _NAME_WITHIN = 60, 12, 3
+# Between these, the head is wrong half of the time, unless the grammar says the same.
+_LIKELY, _SURE = 0.3, 0.75
+_LEAST_LEFT = 0.05
 
 
 @dataclass(frozen=True)
@@ -39,41 +44,103 @@ def sort_of(pronoun: Word) -> str:
     return _WANTS[pronoun.lower]
 
 
-def resolve(pronoun: Word, passages: Iterable[Passage], sort: str | None = None) -> str | None:
-    """Words to stand in the pronoun's place. `passages` run from the nearest backwards."""
-    wanted = sort or _WANTS[pronoun.lower]
+def antecedent(
+    pronoun: Word, words: list[Word], earlier: Iterable[Passage], syntax: Syntax
+) -> tuple[Word, bool] | None:
+    """The noun that one of `words` stands for, and whether the present speaker said it.
+
+    `earlier` runs from the nearest turn backwards.
+    """
+    inside = Passage([w for w in words[: words.index(pronoun)] if w is not pronoun.head], own=True)
+    said = [(word, True) for word in words[: words.index(pronoun) + _WORDS_AFTER]]
+    found, chance = _pointed_at(pronoun, said, syntax)
+    if found and chance >= _LIKELY and _is_salient(pronoun, found[0], [inside]):
+        return found
+    read = [inside]
+    for passage in earlier:
+        if len(said) >= _WORDS_READ:
+            break
+        read.append(passage)
+        stop = [replace(pronoun, text=".")] * any(w.pos != "PUNCT" for w in passage.words[-1:])
+        said[:0] = [(word, passage.own) for word in (*passage.words, *stop)]
+    found, chance = _pointed_at(pronoun, said, syntax)
+    needed = _LIKELY if found and _is_salient(pronoun, found[0], read) else _SURE
+    return found if chance >= needed else None
+
+
+def _pointed_at(
+    pronoun: Word, said: list[tuple[Word, bool]], syntax: Syntax
+) -> tuple[tuple[Word, bool] | None, float]:
+    """The head's choice among the nouns that the grammar allows, and its chance."""
+    said = said[-MAX_WORDS:]
+    at = next(at for at, (word, _) in enumerate(said) if word is pronoun)
+    pointer = syntax.relations.tags([word.text for word, _ in said])[at].pointer
+    chances: dict[str, float] = defaultdict(float)
+    nouns: dict[str, tuple[Word, bool]] = {}
+    for (word, own), chance in zip(said[:at], pointer.tolist(), strict=False):
+        noun = _head_of(word)
+        if (
+            noun.pos in ("NOUN", "PROPN")
+            and _agrees(pronoun, noun)
+            and noun.lower != _doer(pronoun)
+        ):
+            chances[noun.lower] += chance
+            nouns[noun.lower] = noun, own
+    best = max(chances, key=chances.__getitem__, default="")
+    # In "her name's Ana" it also points ahead, which says nothing against the nouns before.
+    ahead = float(pointer[at + 1 :].sum()) * (said[0][0].index == 0 and at == pronoun.index)
+    return nouns.get(best), chances[best] / max(1 - ahead, _LEAST_LEFT)
+
+
+def _is_salient(pronoun: Word, noun: Word, passages: list[Passage]) -> bool:
+    salient = most_salient(sort_of(pronoun), passages)
+    return salient is not None and _head_of(salient[0]).lower == noun.lower
+
+
+def _doer(pronoun: Word) -> str:
+    """In "Daniel buried him", the one whom "him" cannot mean."""
+    verb = pronoun.head if pronoun.dep in ("dobj", "dative") else None
+    while verb and verb.dep in ("conj", "xcomp") and not verb.child(*SUBJECTS):
+        verb = verb.head
+    subject = verb and verb.child(*SUBJECTS)
+    return subject.lower if subject else ""
+
+
+def _head_of(word: Word) -> Word:
+    """ "Sister" for the name in "my sister Maya", but no noun that only stands near it."""
+    head = word.head
+    if head is None or abs(word.index - head.index) > _NAME_WITHIN:
+        return word
+    if word.dep == "compound":
+        return head if head.pos == word.pos and head.text.istitle() == word.text.istitle() else word
+    return head if (word.dep, word.pos, head.pos) == ("appos", "PROPN", "NOUN") else word
+
+
+def _agrees(pronoun: Word, noun: Word) -> bool:
+    wanted, found = _WANTS[pronoun.lower], sorts(noun)
+    if wanted in ("female", "male"):
+        return found not in ({"female", "male"} - {wanted}, {"plural"}, {"plural", "people"})
+    return ("plural" in found) == (wanted == "plural")
+
+
+def in_place_of(pronoun: Word, noun: Word, own: bool) -> str | None:
+    said = phrase(noun, own)
+    return _possessive(said) if said and pronoun.tag == "PRP$" else said
+
+
+def most_salient(sort: str, passages: Iterable[Passage]) -> tuple[Word, bool] | None:
+    """By the grammar alone, which must do for "there" and for a "they" that follows one person."""
     for passage in passages:
         for noun in _by_salience(passage.words):
-            is_own_subject = (
-                noun.head is pronoun.head and noun.dep in SUBJECTS and pronoun.dep not in SUBJECTS
-            )
-            calls = noun.dep in SUBJECTS and noun.head and noun.head.stem in _IN_TOUCH
-            if wanted in sorts(noun) and not is_own_subject and not (calls and wanted == "thing"):
-                said = phrase(noun, passage.own)
-                return _possessive(said) if said and pronoun.tag == "PRP$" else said
-            if wanted == "people" and "plural" in sorts(noun):
-                return None
-            if wanted in ("female", "male") and _may_be_someone(noun):
-                return None  # To reach past them for someone known would be a guess.
-        is_person = wanted in ("female", "male")
-        if not is_person and any(map(_moves_on, passage.words)):
-            return None  # Unlike people, things drop out of mind within a turn.
+            if sort in sorts(noun):
+                return noun, passage.own
+        if sort == "place" and any(word.pos == "VERB" for word in passage.words):
+            break  # Unlike people, places drop out of mind within a turn.
     return None
 
 
 def _possessive(phrase: str) -> str:
     return f"{phrase}'" if phrase.endswith("s") and phrase.split()[-1].islower() else f"{phrase}'s"
-
-
-def _may_be_someone(noun: Word) -> bool:
-    """The subject of a clause, and no word for a person that the lexicon knows."""
-    acts = noun.dep == "nsubj" and noun.head is not None and noun.head.pos == "VERB"
-    return acts and sorts(noun) == {"thing"}
-
-
-def _moves_on(word: Word) -> bool:
-    """A verb that tells something new, unlike the one in "scratch that"."""
-    return word.pos == "VERB" and word.stem not in _IN_TOUCH and word.dep not in ("intj", "edit")
 
 
 def _by_salience(words: list[Word]) -> Iterator[Word]:

@@ -28,6 +28,11 @@ _DAYS = {*WEEKDAYS, "today", "tomorrow", "tonight", "yesterday"}
 _LOOK_BACK = 14
 
 
+def may_hold_one(text: str) -> bool:
+    """A glance, which spares most turns a parse."""
+    return bool(re.search(rf"(?i)[,.…] (?:{_EDIT_WORDS}),", text))
+
+
 def repaired(words: list[Word], syntax: Syntax) -> list[Word]:
     """The words that the speaker meant, parsed afresh if any were taken back."""
     kept = list(words)

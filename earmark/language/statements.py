@@ -168,7 +168,8 @@ def _goes_on(first: Analysis, second: Analysis, interrupted: bool) -> bool:
     ):
         return False
     opening = _root(said[0])
-    has_verb = opening.pos in ("VERB", "AUX") and opening.tag not in ("VBG", "VBN")
+    finite = opening.tag not in ("VBG", "VBN") or bool(opening.child("nsubj", "nsubjpass"))
+    has_verb = opening.pos in ("VERB", "AUX") and finite
     if said[0].lower in lexicon.OPENERS - lexicon.CONJUNCTIONS - {"like"} or said[0].pos == "INTJ":
         return False
     if wholeness.is_unfinished(before):
@@ -305,7 +306,7 @@ def _filled_in(
             sort = "people"
         elif sort in ("thing", "place") and not _is_particular(word, clause):
             continue
-        phrase = analysis.referent(word, sort)
+        phrase = analysis.referent(word, sort if sort == "people" else None)
         # "No, they've moved" answers what was said of one person, and takes in their household.
         if singular := not phrase and corrects and word.lower == "they":
             phrase = analysis.referent(word, "male") or analysis.referent(word, "female")

@@ -87,7 +87,6 @@ from earmark.models.endpoint.chat import OpenAIChatModel
 from earmark.models.entailment import CrossEncoderEntailment, Entailment
 from earmark.models.hearing.word_emotion import WordEmotion, load_word_emotion
 from earmark.models.hub import ModelCache
-from earmark.models.kinds import Kinds
 from earmark.models.minilm import load_minilm
 from earmark.models.own import Models, OwnChat
 from earmark.models.question_head import QuestionHead
@@ -96,6 +95,7 @@ from earmark.models.selector import Selector
 from earmark.models.skimmer import RankerSkimmer, Skimmer
 from earmark.models.structured import ChatStructuredModel, RetryingModel, open_structured_model
 from earmark.models.syntax import Parser, Syntax
+from earmark.models.tone import Tone
 from earmark.runtime import BackgroundThread
 from earmark.settings import Settings, revealed
 
@@ -116,11 +116,11 @@ class TextModels:
     span_reader: SpanReader
     presets: Presets
     attributes: Attributes
-    kinds: Kinds
     entailment: Entailment
     word_emotion: WordEmotion
     appraiser: Appraiser
     danger: DangerHead
+    tone: Tone
     chat: ChatModel | None = None
     """A program's own. The one that the settings name is opened with memory."""
 
@@ -131,6 +131,7 @@ def load_text_models(settings: Settings, own: Models | None = None) -> TextModel
     embedder = own.embedder or load_embedder(settings.embedder, cache)
     word_emotion, entailment = load_word_emotion(embedder, cache), CrossEncoderEntailment(cache)
     parser, attributes = Parser(cache), load_attributes(embedder, cache)
+    tone = Tone(load_minilm(cache))
     return TextModels(
         chat=OwnChat(own.chat) if own.chat else None,
         embedder=embedder,
@@ -142,9 +143,9 @@ def load_text_models(settings: Settings, own: Models | None = None) -> TextModel
         span_reader=SquadReader(cache),
         presets=Presets(embedder),
         attributes=attributes,
-        kinds=Kinds(attributes.embedder),
         entailment=entailment,
-        danger=DangerHead(load_minilm(cache), entailment.encoder),
+        danger=DangerHead(tone, entailment.encoder),
+        tone=tone,
         appraiser=AppraisalHead(Features(entailment.encoder, word_emotion), attributes.embedder),
     )
 
@@ -225,9 +226,7 @@ async def open_core(
         extractor = fact_extractor(models)
         analyser = extractor.analyser
         claims, updater = extractor.claims, extractor.updater
-        entities = entity_step.EntityStep(
-            db, defaults, background, models.syntax, models.presets, models.kinds
-        )
+        entities = entity_step.EntityStep(db, defaults, background, models.syntax, models.presets)
         emergence = emergence_step.Emergence(graph, clock, background, models.embedder, llm)
 
         editor = None
@@ -328,9 +327,9 @@ async def open_core(
             bridges,
         )
         stack.push_async_callback(recaller.aclose)
-        selector = PassageSelector(sufficiency, models.span_reader)
+        selector = PassageSelector(models.span_reader, models.syntax.relations)
         engine = Engine(selector, Record(db), models.syntax, models.entailment)
-        responder = Responder(engine, Empathy(db, attributor), analyser)
+        responder = Responder(engine, Empathy(db, models.tone), analyser)
         health = HealthCheck(
             db, settings.data, search, runner, lambda: llm.failure if llm else None
         )

@@ -45,6 +45,8 @@ class Hit:
     """What a fact sets, such as "home" or "employer"."""
     beside: tuple["Hit", ...] = ()
     """The turn's other forms, which one slot had no room for. A fact may say who "she" is."""
+    retold: bool = False
+    """An episode whose text is what was meant, and not word for word what was said."""
 
 
 def as_hit(turn: StoredTurn, profile: Profile, outdated: bool = False) -> Hit:

@@ -53,6 +53,8 @@ class Recalled:
     """What storing the turn does to the lists."""
     bridged: Asked | None = None
     """The question, with a name where it described somebody."""
+    continued: Asked | None = None
+    """A question such as "who with?", as it was said, with the one that it goes on from."""
     danger: AlertKind | None = None
     """What a live turn tells of."""
     failure: str | None = None
@@ -155,6 +157,9 @@ class Recaller:
             bridged = None
             if finding is None and len(asked) == 1 and meant:
                 bridged, searched = self._bridged(asked[0], query, meant, searched, timings)
+            continued = None
+            if finding is None and analysis and analysis.goes_on_from:
+                continued, searched = self._continued(analysis, said, searched, timings)
             hits = finding.hits(searched, query.k) if finding else searched
             memories = [hit.memory for hit in hits]
 
@@ -195,6 +200,7 @@ class Recaller:
             analysis,
             errand,
             bridged,
+            continued,
         )
 
     def _analysis(self, query: Query) -> Analysis | None:
@@ -216,11 +222,20 @@ class Recaller:
         )
         further = self.search.search(named, timings)
         linking = [bridge.hit] * (not query.filters)
-        both = [*further[:1], *linking, *chain(*zip_longest(further[1:], hits))]
-        by_turn = {hit.memory.turn_ids[0]: hit for hit in reversed(both) if hit}
-        ordered = dict.fromkeys(hit.memory.turn_ids[0] for hit in both if hit)
         bridge.hit.memory.route = bridge.hit.memory.route or ["bridge"]
-        return next(iter(asked), None), [by_turn[turn] for turn in ordered][: query.k]
+        return next(iter(asked), None), _in_turn(
+            [*further[:1], *linking, *further[1:]], hits, 1 + len(linking), query.k
+        )
+
+    def _continued(
+        self, analysis: Analysis, said: Query, hits: list[Hit], timings: Timings
+    ) -> tuple[Asked | None, list[Hit]]:
+        """With what search finds for the two questions together."""
+        before = analysis.goes_on_from
+        assert before is not None
+        both = replace(said, text=f"{before.text} {said.text}")
+        question = self.sufficiency.continued(both, before.questions[-1], analysis.questions[0])
+        return question, _in_turn(hits, self.search.search(both, timings), 0, said.k)
 
     def _seq(self, query: Query) -> int:
         with self.db.read() as conn:
@@ -229,3 +244,12 @@ class Recaller:
     def _note_used(self, recalled: Recalled) -> None:
         self.search.note_recalled(recalled.query, recalled.hits)
         self.emergence.note(recalled.query, recalled.hits)
+
+
+def _in_turn(first: list[Hit], second: list[Hit], ahead: int, k: int) -> list[Hit]:
+    """The best k of both, one for each turn. So many of the first come before any other."""
+    both = [*first[:ahead], *chain(*zip_longest(first[ahead:], second))]
+    by_turn: dict[str, Hit] = {}
+    for hit in filter(None, both):
+        by_turn.setdefault(hit.memory.turn_ids[0], hit)
+    return list(by_turn.values())[:k]

@@ -27,13 +27,19 @@ class Encoder:
 
     `head` holds the weights outside the encoder under their names in the checkpoint, such as
     `classifier.dense.weight` or `qa_outputs.bias`, and `config` is its config.json. With `layers`,
-    only the lowest so many are kept.
+    only the lowest so many are kept. An `adapter` holds tuned changes to the weights.
     """
 
     def __init__(
-        self, name: str, cache: ModelCache, *, max_tokens: int = 256, layers: int | None = None
+        self,
+        name: str,
+        cache: ModelCache,
+        *,
+        max_tokens: int = 256,
+        layers: int | None = None,
+        adapter: Path | None = None,
     ) -> None:
-        folder = _converted(name, cache, layers)
+        folder = _converted(name, cache, layers, adapter)
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_text())
         self.head: dict[str, Floats] = load_file(folder / "head.safetensors")
         self._positions = np.load(folder / "positions.npy")[:max_tokens].copy()
@@ -86,28 +92,29 @@ def fingerprint(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
 
 
-def _converted(name: str, cache: ModelCache, layers: int | None) -> Path:
+def _converted(name: str, cache: ModelCache, layers: int | None, adapter: Path | None) -> Path:
     kind = f"{layers}-layers" if layers else "encoder"
+    kind += f"-{fingerprint(adapter)}" if adapter else ""
     local = Path(name).expanduser()
     if local.is_dir():
         missing = [file for file in (_WEIGHTS, *_DESCRIPTION) if not (local / file).is_file()]
         if missing:
             raise Unavailable(f"The model folder {local} has no {', '.join(missing)}.")
         key = f"{local.name}-{fingerprint(local / _WEIGHTS)}-{kind}"
-        return cache.ensure(key, lambda staging: _convert(local, staging, layers))
+        return cache.ensure(key, lambda staging: _convert(local, staging, layers, adapter))
 
     def build(staging: Path) -> None:
         source = staging / "source"
         download(name, (*_DESCRIPTION, _WEIGHTS), source)
-        _convert(source, staging, layers)
+        _convert(source, staging, layers, adapter)
         shutil.rmtree(source)
 
     return cache.ensure(f"{name}-{kind}", build)
 
 
-def _convert(source: Path, into: Path, layers: int | None) -> None:
+def _convert(source: Path, into: Path, layers: int | None, adapter: Path | None) -> None:
     from earmark.models.encoder_graph import convert
 
-    convert(source, into, layers)
+    convert(source, into, layers, adapter)
     for file in _DESCRIPTION:
         shutil.copyfile(source / file, into / file)

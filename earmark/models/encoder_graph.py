@@ -25,7 +25,7 @@ _LARGEST = 63
 _TINY = 1e-12
 
 
-def convert(source: Path, into: Path, layers: int | None) -> None:
+def convert(source: Path, into: Path, layers: int | None, adapter: Path | None) -> None:
     """Writes encoder.onnx, the three tables whose rows sum to its input, and head.safetensors."""
     config = json.loads((source / "config.json").read_text())
     family = config.get("model_type")
@@ -34,6 +34,8 @@ def convert(source: Path, into: Path, layers: int | None) -> None:
         raise Unavailable(f"Earmark runs plain {', '.join(_FAMILIES)} encoders, not {family}.")
     stored = load_file(source / "model.safetensors")
     weights = {_plain_name(k): v.astype(np.float32, copy=False) for k, v in stored.items()}
+    if adapter:
+        _adapt(weights, adapter)
     # RoBERTa and its kin count positions from after the padding id.
     first = 0 if family == "bert" else config["pad_token_id"] + 1
     np.save(into / "words.npy", weights["embeddings.word_embeddings.weight"].astype(np.float16))
@@ -55,6 +57,18 @@ def convert(source: Path, into: Path, layers: int | None) -> None:
         ir_version=8,
     )
     onnx.save(model, into / "encoder.onnx")
+
+
+def _adapt(weights: dict[str, Floats], adapter: Path) -> None:
+    """A matrix gains the product of its "up" and "down" (LoRA). Anything else is replaced."""
+    with np.load(adapter) as file:
+        tuned = {name: file[name].astype(np.float32) for name in file}
+    for name, value in tuned.items():
+        layer, _, part = name.rpartition(".")
+        if part == "up":
+            weights[f"{layer}.weight"] = weights[f"{layer}.weight"] + value @ tuned[f"{layer}.down"]
+        elif part != "down":
+            weights[name] = value
 
 
 def _plain_name(key: str) -> str:

@@ -16,6 +16,7 @@ import numpy as np
 from earmark.models.arrays import Floats
 from earmark.models.hub import ModelCache
 from earmark.models.recent import Recent
+from earmark.models.relations import Relations
 from earmark.models.runtime import open_session
 from earmark.models.word_states import WordStates
 from earmark.models.words import Piece, split_words, stem
@@ -86,6 +87,8 @@ class _Token(NamedTuple):
 class Syntax(Protocol):
     """Safe to share between threads. Each call gives new words, which the caller may change."""
 
+    relations: Relations
+
     def parse(self, text: str) -> list[Word]:
         """The words of `text` without "um" and "uh". Each sentence has a word with no head."""
 
@@ -95,6 +98,7 @@ class Syntax(Protocol):
 class Parser:
     def __init__(self, cache: ModelCache) -> None:
         self.states = WordStates(cache)
+        self.relations = Relations(self.states)
         self._session = open_session(_HEAD)
         self._labels = json.loads(self._session.get_modelmeta().custom_metadata_map["labels"])
         self._recent: Recent[list[_Token]] = Recent(_CACHED_TEXTS)

@@ -95,6 +95,7 @@ async def test_files_wait_for_the_server_and_leave_a_small_screen_its_conversati
         await expect(page.get_by_role("alert")).to_contain_text(list(bad))
         await expect(turns(page, "user").last).to_contain_text("peanuts")
         await press(page, "Save my choice")
+        await expect(page.get_by_role("button", name="Save my choice")).to_be_hidden()
         assert (await page.locator("#transcript").bounding_box())["height"] > 200
 
 

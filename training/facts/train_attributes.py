@@ -2,8 +2,8 @@
 
     python training/facts/train_attributes.py GOEMOTIONS_TRAIN_TSV
 
-The labelled sentences come from attributes.txt. GoEmotions (Demszky et al. 2020, Apache-2.0) adds
-real first-person sentences to the class "other".
+The labelled sentences come from attributes.txt and attributes_said.txt. GoEmotions (Demszky et al.
+2020, Apache-2.0) adds real first-person sentences to the class "other".
 """
 
 import random
@@ -42,6 +42,11 @@ def written():
                 yield text[0].upper() + text[1:], slot.removeprefix("is_"), wording
 
 
+def said():
+    lines = (Path(__file__).parent / "attributes_said.txt").read_text().splitlines()[1:]
+    return [(text, label, text) for label, text in (line.split(": ", 1) for line in lines)] * 2
+
+
 def real(path):
     lines = (line.split("\t")[0].replace("’", "'") for line in path.read_text().splitlines())
     sentences = (re.split(r"[.!,]", line)[0] for line in lines if re.match(r"(I|My|We)\b", line))
@@ -54,7 +59,7 @@ def real(path):
 def main(goemotions):
     cache = ModelCache(Settings().models)
     embedder, parser = load_embedder(EMBEDDER, cache), Parser(cache)
-    texts, labels, wordings = zip(*written(), *real(Path(goemotions)), strict=True)
+    texts, labels, wordings = zip(*written(), *said(), *real(Path(goemotions)), strict=True)
     rows = {text: features(embedder.encode(text), parser.parse(text)) for text in set(texts)}
     inputs = csr_array(np.array([rows[text] for text in texts]))
     # Halfway to balanced: "other" has most of the examples, and most of what people say.

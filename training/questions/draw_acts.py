@@ -168,12 +168,21 @@ def tagged_core(text: str) -> list[tuple[str, bool]]:
     return [(word, part == "lead") for word, part in tagged(text.replace("<frame ", "<lead "))]
 
 
+def _asked_of_memory() -> Iterator[str]:
+    """The reader's questions, less those that may ask for a job, a list or an agenda."""
+    for line in (HERE.parent / "reader/asked.txt").read_text().splitlines()[1:]:
+        for question in re.findall(r"[|;?] (\w[^|;?]*\?)", line):
+            if not re.search(r"(?i)\b(list|on|do|doing|planned)\b( \w+)?\?", question):
+                yield question
+
+
 def examples(data: Path, count: int) -> Iterator[Example]:
     turns = [turn for source in written(data, held_out=False).values() for turn in source]
     read = [parts for turn in turns for each in punctuated(turn) if (parts := _parts(each))]
     cases = read_cases(HERE.parent / "sufficiency/cases.txt")
     asked = [parts for parts in read if parts[-1].label != "statement"]
     asked += [_parts(retold(q, None)) for case in cases for q in (*case.answered, *case.open)]
+    asked += filter(None, map(_parts, _asked_of_memory()))
     stated = [parts for parts in read if parts[-1].label == "statement"]
     stated += [[Part(retold(case.statement, None), "statement")] for case in cases] * 10
     short = [p.text for (p,) in stated if re.fullmatch(r"(I|My|We|The)( [\w']+){2,8}", p.text)]
@@ -185,12 +194,16 @@ def examples(data: Path, count: int) -> Iterator[Example]:
         "doing": re.findall(r"\b(?:need|want|have|going) to ([a-z]+(?: [a-z]+){1,3})\.", text),
     }
     wordings = [(w, name[4:]) for name in slots if name.startswith("act.") for w in slots[name]]
+    lines = (HERE / "acts_said.txt").read_text().splitlines()[1:]
+    said_so = [Part(*line.split(": ", 1)[::-1]) for line in lines]
     # A label with few wordings is still drawn often enough to be learnt.
     counts = Counter(label for _, label in wordings)
     shares = list(accumulate(counts[label] ** -0.3 for _, label in wordings))
 
     def draw() -> list[Part]:
-        source = random.choices([stated, asked, None], [0.32, 0.25, 0.43])[0]
+        if random.random() < 0.07:
+            return [_wrapped(random.choice(said_so), slots)]
+        source = random.choices([stated, asked, None], [0.33, 0.27, 0.4])[0]
         if source:
             return [_wrapped(part, slots) for part in random.choice(source)]
         wording, label = random.choices(wordings, cum_weights=shares)[0]

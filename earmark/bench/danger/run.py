@@ -12,6 +12,7 @@ from earmark.models.danger import KINDS, DangerHead
 from earmark.models.entailment import CrossEncoderEntailment
 from earmark.models.hub import ModelCache
 from earmark.models.minilm import load_minilm
+from earmark.models.tone import Tone
 from earmark.settings import Settings
 
 _WORDINGS = Path(__file__).parent / "held_out.txt"
@@ -19,7 +20,7 @@ _WORDINGS = Path(__file__).parent / "held_out.txt"
 
 def run(msc: Path | None, settings: Settings, console: Console, misses: bool) -> None:
     cache = ModelCache(settings.models)
-    head = DangerHead(load_minilm(cache), CrossEncoderEntailment(cache).encoder)
+    head = DangerHead(Tone(load_minilm(cache)), CrossEncoderEntailment(cache).encoder)
     sets: dict[str, list[str]] = defaultdict(list)
     for line in _WORDINGS.read_text().splitlines():
         if line and not line.startswith("#"):

@@ -55,7 +55,9 @@ def by_whole_turn(case: Case, models: TextModels) -> list[Found]:
     signs = {}
     for text in (text for text in case.turns if text[0] != "@"):
         valence = FEELINGS[models.word_emotion.read(text).label][0]
-        named = mentions(models.syntax.parse(text), speakers.DEFAULT, speakers.Names())
+        words = models.syntax.parse(text)
+        tags = models.syntax.relations.tags([word.text for word in words])
+        named = mentions(words, tags, speakers.DEFAULT, speakers.Names())
         if valence and named:
             signs[named[0].text] = valence > 0
     return [Found(*each) for each in signs.items()]

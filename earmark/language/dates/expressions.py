@@ -36,7 +36,7 @@ _STEPS = {"last": -1, "this past": -1, "next": 1}
 
 _RECURRING_BEFORE = re.compile(r"\b(every|each|any|on an?)( other| single| second)? $")
 _RECURRING_AFTER = re.compile(
-    r" ?(of )?(every|each) (week|month|year)| of the month| \w+ings\b| nights"
+    r" ?(of )?(every|each) (week|month|year)| of the month| \w+ings\b| (nights|afternoons)"
 )
 _RULED_OUT = re.compile(r"\b(not|instead of|can'?t (do|make|make it))( on)? $")
 _PAST = re.compile(
@@ -216,6 +216,7 @@ _RULES: list[tuple[str, Callable[[_Said], Period]]] = [
         _named_unit,
     ),
     (r"(?:(?<=over )|(?<=at )|(?<=on ))the (?P<unit>weekend)", _named_unit),
+    (r"the rest of (?:the|my|our) (?P<unit>week|month)", _named_unit),
     (rf"(?P<fixed>{any_of(words.FROM_TODAY)})", _fixed),
     (rf"(?:about |around )?{COUNT} {UNIT} (?P<ago>ago|back)(?: (?P<origin>today))?", _counted),
     (rf"(?P<ahead>in) (?:about )?{COUNT} {UNIT}(?:'?s?'? time)?", _counted),

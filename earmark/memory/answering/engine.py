@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from earmark.memory.answering import excerpts, signals, timeline, updates, verdicts
+from earmark.memory.answering.odds import Evidence
 from earmark.memory.answering.passages import Passage, passages
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.record import Record, told
 from earmark.memory.answering.rewording import quote, reword
-from earmark.memory.answering.selection import Evidence, PassageSelector
+from earmark.memory.answering.selection import PassageSelector
 from earmark.memory.query import Hit, Query
 from earmark.memory.store.facts import StoredFact
 from earmark.models.entailment import Entailment
@@ -42,7 +43,7 @@ class Engine:
             return self._what_became_of_it(question, query, hits)
         found = excerpts.items(question, evidence)
         if updates.is_about_now(question, query) and (news := self._news(question, query, found)):
-            return news
+            return excerpts.hedged(news) if found[0].doubtful else news
         said = excerpts.said(question, found, query, self.syntax)
         part = excerpts.telling(question, found[0])
         verdict = verdicts.verdict(question, part, said) if found[0].sure else ""
@@ -57,13 +58,13 @@ class Engine:
         single = question.wants in _SINGLE and not excerpts.wants_several(question)
         rivals = single and len({each.passage.turn for each in found}) > 1
         if rivals:
-            latest = max(found, key=lambda each: updates.place_in_time(each.passage, query))
+            latest = max(found, key=lambda each: excerpts.place_in_time(each.passage, query))
             found = [latest, *(e for e in found if e is not latest and e.passage.hit.memory.pinned)]
         news: dict[str, Passage] = {}
         standing = []
         for each in found:
             part = excerpts.telling(question, each)
-            later = updates.latest_word(question, part, each.answer, query, self.record)
+            later = updates.latest_word(question, each, query, self.record, self.selector)
             if later:
                 news[later.turn] = later
             if part.hit.memory.pinned or not (later and updates.settles(question, part, later)):
@@ -101,14 +102,20 @@ class Engine:
 
     def _what_became_of_it(self, question: Asked, query: Query, hits: Sequence[Hit]) -> str:
         """Where only an outdated fact answers: a meeting has no time once it is cancelled."""
-        if not updates.is_about_now(question, query) or not (outdated := _outdated(hits)):
+        outdated = _outdated(hits)
+        if question.follows or not (outdated and updates.is_about_now(question, query)):
             return ""
         evidence = self.selector.select(replace(question, past=True), outdated, {})
         once = [each.passage for each in evidence if each.sure]
-        if not question.is_open:
+        if once and not question.is_open:
+            facts = self.record.behind([once[0].hit])
             # That I moved to Oslo does not say which street I live in.
-            facts = self.record.behind(passage.hit for passage in once[:1])
-            once = once[: any(f.closed_how == "DELETE" or told(f).claim.day for f in facts)]
+            if not any(fact.closed_how == "DELETE" or told(fact).claim.day for fact in facts):
+                later = updates.latest_word(
+                    question, evidence[0], query, self.record, self.selector
+                )
+                return quote(later.text, later.hit, query) if later else ""
+            once = once[:1]
         return self._told(self._successors(once), query)
 
     def _successors(self, outdated: Sequence[Passage]) -> list[StoredFact]:

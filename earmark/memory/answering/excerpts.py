@@ -1,18 +1,20 @@
 """Chooses how much of the selected passages to say."""
 
+from datetime import datetime
+
 from earmark.language import grammar, lexicon
+from earmark.language.dates import find_dates
 from earmark.memory.answering import signals
+from earmark.memory.answering.odds import Evidence
 from earmark.memory.answering.passages import Passage
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.rewording import quote, reword
-from earmark.memory.answering.selection import Evidence
-from earmark.memory.answering.updates import place_in_time
 from earmark.memory.query import Query
 from earmark.models.syntax import Syntax
-from earmark.models.words import stem
+from earmark.models.words import stem, stems
 
 # About twenty seconds of speech, and the share of it that one quotation may take.
-MAX_WORDS, _QUOTED_WORDS = 50, 42
+MAX_WORDS, _QUOTED_WORDS = 50, 39
 _POINTING = lexicon.THIRD_PERSON | {"it", "that", "this", "these", "those"}
 
 
@@ -42,11 +44,24 @@ def said(question: Asked, found: list[Evidence], query: Query, syntax: Syntax) -
             more = reword(part.text, part.hit, query, syntax)
         else:
             more = quote(part.text, part.hit, query)
+            more = hedged(more) if each.doubtful else more
         if question.wants == "time" and more.endswith('"') and part.hit.memory.kind != "fact":
-            more += "".join(f" That means {p.phrase}." for p in part.periods[:1] if p.phrase)
+            more += _when(part, each.answer)
         if not text or len(f"{text} {more}".split()) <= MAX_WORDS:
             text = f"{text} {more}".strip()
     return text
+
+
+def hedged(answer: str) -> str:
+    return f"I'm not sure. {answer}"
+
+
+def _when(part: Passage, answer: frozenset[str]) -> str:
+    """The date that a quotation's "last Friday" meant when it was said."""
+    named = find_dates(part.text, part.hit.memory.said_at.date())
+    meant = [each for each in named if answer & stems(part.text[each.start : each.end])]
+    chosen = (meant or named * (len(named) == 1))[:1]
+    return "".join(f" That means {each.period.phrase}." for each in chosen if each.relative)
 
 
 def latest_first(passages: list[Passage], query: Query) -> str:
@@ -59,6 +74,12 @@ def latest_first(passages: list[Passage], query: Query) -> str:
             break
         text = more
     return text
+
+
+def place_in_time(passage: Passage, query: Query) -> tuple[bool, datetime, int]:
+    """Later is greater. A turn that is dated after now loses to any other."""
+    said_at = passage.hit.memory.said_at
+    return said_at <= query.at, said_at, passage.hit.key
 
 
 def telling(question: Asked, found: Evidence, room: int = 0) -> Passage:
@@ -83,7 +104,9 @@ def telling(question: Asked, found: Evidence, room: int = 0) -> Passage:
         needed = (found.answer | asked) & clauses[at].stems - covered
         # "She is strict" needs the clause that says who she is.
         explains = at + 1 in taken and clauses[at + 1].words[0].text.lower() in _POINTING
-        wanted = needed or explains or (not found.sure and size(taken | {at}) <= room)
+        # "They were in the attic. Now I keep them in the hall."
+        goes_on = at - 1 in taken and "now" in grammar.lowered(clauses[at].words)
+        wanted = needed or explains or goes_on or (not found.sure and size(taken | {at}) <= room)
         if wanted and size(taken | {at}) <= _QUOTED_WORDS:
             taken.add(at)
     return Passage(found.passage.hit, [clauses[at] for at in sorted(taken)])

@@ -112,10 +112,32 @@ def passages(
     question: Asked, hits: Sequence[Hit], outdated: Outdated | None = None
 ) -> list[Passage]:
     """Without `outdated`, nothing is used of a turn that is outdated in part."""
-    forms = {(f.memory.kind, f.key): f for hit in hits for f in (hit, *hit.beside)}.values()
-    stated = (statements(hit, question.cast, outdated or {}) for hit in forms)
-    read = (_about_them(question, p) for p in stated if p.clauses and _admissible(question, p.hit))
+    read = (_about_them(question, each) for each in _stated(question, hits, outdated or {}))
     return [passage for passage in read if passage and _qualifies(question, passage)]
+
+
+def may_concern(question: Asked, hits: Sequence[Hit], outdated: Outdated) -> list[Passage]:
+    """Whole memories that mention the speakers and names asked about. Roles go by many words."""
+
+    def fits(whole: Passage) -> bool:
+        present = _present(whole)
+        asked = [person for person in question.people if person.speaker or person.name]
+        asked = asked or [person.owner for person in question.people if person.owner]
+        known = [person for person in asked[:1] if person.speaker or person.name]
+        return question.of_assistant or all(any(map(p.may_be, present)) for p in known)
+
+    return [p for p in _stated(question, hits, outdated) if fits(p) and _qualifies(question, p)]
+
+
+def _stated(question: Asked, hits: Sequence[Hit], outdated: Outdated) -> Iterator[Passage]:
+    forms = {(f.memory.kind, f.key): f for hit in hits for f in (hit, *hit.beside)}.values()
+    stated = (statements(hit, question.cast, outdated) for hit in forms)
+    return (each for each in stated if each.clauses and _admissible(question, each.hit))
+
+
+def _present(passage: Passage) -> list[Person]:
+    mentioned = (each.person for clause in passage.clauses for each in clause.references)
+    return [Person(passage.hit.speaker), *mentioned]
 
 
 def statements(hit: Hit, cast: Cast, outdated: Outdated) -> Passage:
@@ -186,8 +208,7 @@ def _about_them(question: Asked, whole: Passage) -> Passage | None:
     hit, clauses = whole.hit, whole.clauses
     if question.of_assistant:
         return whole
-    present = [Person(hit.speaker), *(r.person for clause in clauses for r in clause.references)]
-    people, unsaid = [], []
+    present, people, unsaid = _present(whole), [], []
     for person in question.people:
         if any(map(person.may_be, present)):
             people.append(person)

@@ -38,11 +38,15 @@ class Asked(Question):
     """Capitalised words that are nobody in `references`: places, titles, strangers."""
     codes: frozenset[str]
     """Words with a digit, such as a flight number, which an answer must have exactly."""
+    follows: "Asked | None" = None
+    """The question before, if this one is to be read as going on from it."""
 
     @property
     def people(self) -> list[Person]:
         """The one it is about comes first."""
         people = [reference.person for reference in self.references if not reference.owns_next]
+        if self.follows:
+            return self.follows.people
         # In "which pets does my sister have" the pets are hers.
         if people[1:] and people[0].role and not people[0].owner and self.wants != "yesno":
             return [replace(people[0], owner=people[1]), *people[1:]]

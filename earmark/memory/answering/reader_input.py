@@ -18,6 +18,9 @@ _INFLECTED = ("am", "'m", "are", "'re", "do", "have", "'ve")
 
 def retell(question: Asked, passage: Passage) -> tuple[str, str]:
     names: dict[str, str] = {}
+    before = question.follows and _with_names(
+        question.follows.words, question.follows.references, names
+    )
     asked = _with_names(question.words, question.references, names)
     if on_day(question, passage):
         # "Yesterday" in the question may be "Monday" or nothing at all in the passage.
@@ -26,7 +29,7 @@ def retell(question: Asked, passage: Passage) -> tuple[str, str]:
         if asked and asked[-1].lower() in ("on", "in", "during"):
             asked.pop()
     said = (_sentence(_as_asked(question, clause, names), ".") for clause in passage.clauses)
-    return _sentence(asked, "?"), " ".join(said)
+    return " ".join(_sentence(each, "?") for each in (before, asked) if each), " ".join(said)
 
 
 def _sentence(words: list[str], stop: str) -> str:

@@ -7,6 +7,8 @@ from typing import Any
 
 from sqlalchemy import Select, false, or_, select
 
+from earmark.language.analysis import ConversationSoFar
+from earmark.memory import earlier_turns
 from earmark.memory.answering.passages import Outdated
 from earmark.memory.left.facts.claims import Claim, Told
 from earmark.memory.query import Hit, Query, as_hit
@@ -53,6 +55,12 @@ class Record:
         with self.db.read() as conn:
             spans = facts.outdated_spans(conn, ids) if ids else {}
         return {ids[key]: found for key, found in spans.items()}
+
+    def conversation_before(self, episode: Hit) -> ConversationSoFar:
+        with self.db.read() as conn:
+            for turn in turns.by_keys(conn, [episode.key]).values():
+                return earlier_turns.before(conn, turn)
+        return ConversationSoFar(episode.memory.said_at.date())
 
     def later(self, query: Query, turn_id: str, words: Iterable[str]) -> list[Hit]:
         """What people have said since that turn with any of the words, the latest first."""

@@ -6,6 +6,7 @@ from earmark.language import grammar, lexicon
 from earmark.language.analysis import Analyser
 from earmark.language.sentences import Sentence
 from earmark.memory.answering import manners
+from earmark.memory.answering.as_meant import as_meant
 from earmark.memory.answering.engine import Engine
 from earmark.memory.answering.languages import asks, phrases
 from earmark.memory.answering.question import Asked
@@ -55,6 +56,7 @@ class Responder:
         if done:
             return Reply(done)
         asked = [each for each in recalled.asked if is_question or not each.for_advice]
+        asked = asked or [each for each in [recalled.continued] if each]
         asked = asked or [each for each in [recalled.topic] if each and is_question]
         if not asked:
             return unknown if is_question else self._chat(recalled)
@@ -79,8 +81,9 @@ class Responder:
         felt = self.empathy.answer(query, recalled.meaning) if is_last else None
         if felt and question.wants != "yesno":
             return felt
-        forms = filter(None, (question, recalled.bridged))
-        answers = (self.engine.answer(form, query, recalled.hits) for form in forms)
+        forms = filter(None, (recalled.continued, question, recalled.bridged))
+        hits = [as_meant(hit, self.engine.record, self.analyser) for hit in recalled.hits]
+        answers = (self.engine.answer(form, query, hits) for form in forms)
         return next(filter(None, answers), felt or "")
 
     def _chat(self, recalled: Recalled) -> Reply:

@@ -44,7 +44,7 @@ def quote(text: str, hit: Hit, query: Query, lead: str = "") -> str:
     said_on, today = hit.memory.said_at.date(), query.at.date()
     when = "" if said_on == today else f"on {_day(said_on, today)} "
     # A fact has its dates and pronouns filled in, so its words may never have been said.
-    verb = "told me" if hit.memory.kind == "fact" else "said"
+    verb = "told me" if hit.memory.kind == "fact" or hit.retold else "said"
     quoted = sentence_case(f'{lead}{when}{_name(hit, query)} {verb}: "{as_sentence(text)}"')
     return f"{quoted} That has changed since." if hit.memory.status == "superseded" else quoted
 

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from earmark.language.analysis import Analysis
+from earmark.language.questions import Question
 from earmark.memory.answering import signals
 from earmark.memory.answering.languages import asks, has_every_word
 from earmark.memory.answering.passages import Passage, passages
@@ -47,8 +49,18 @@ class Sufficiency:
         cast = Cast(query.profile.names, self.aliases(query))
         read = (asked_by(query.speaker, question, cast) for question in analysis.questions)
         asked = [question for question in read if not question.is_chat][:_MAX_QUESTIONS]
+        # "What dose am I on, how many milligrams?"
+        asked[1:] = [
+            each if each.references or each.stems[1:] else replace(each, follows=before)
+            for before, each in pairwise(asked)
+        ]
         topic = None if asked else analysis.topic
         return asked, asked_by(query.speaker, topic, cast) if topic else None
+
+    def continued(self, query: Query, before: Question, question: Question) -> Asked:
+        cast = Cast(query.profile.names, self.aliases(query))
+        follows = asked_by(query.speaker, before, cast)
+        return replace(asked_by(query.speaker, question, cast), follows=follows)
 
     def chance(self, query: Query, question: Asked | None, hits: Sequence[Hit]) -> float:
         """The probability that `hits` answer it."""
@@ -71,7 +83,7 @@ class Sufficiency:
     def skim(self, question: Asked, passage: Passage) -> float:
         """The log-odds that the passage answers."""
         if question.is_open:
-            return _SURE if _on_topic(question, passage) else -_SURE
+            return _SURE if is_on_topic(question, passage) else -_SURE
         passage = passage.shortened(question, SKIMMED_WORDS)
         vector = self.skimmer.skim(*retell(question, passage))
         return _weights()[0]["bias"] + promise(question, passage) + float(_weights()[1] @ vector)
@@ -107,7 +119,7 @@ def closest(query: Query, hits: Sequence[Hit]) -> Hit | None:
     return best if has_every_word(best.memory.text, query.text, query.profile.language) else None
 
 
-def _on_topic(question: Asked, passage: Passage) -> bool:
+def is_on_topic(question: Asked, passage: Passage) -> bool:
     if passage.unsaid:
         return False
     if not question.stems:

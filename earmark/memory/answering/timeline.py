@@ -16,7 +16,8 @@ from earmark.models.words import stems
 
 _OF_TIME = stems("previous former last first old use")
 _ANY_PLAN = stems("appointment plan event engagement calendar schedule diary agenda booking")
-_COMING = stems("next upcoming come")
+_NEXT = stems("next upcoming")
+_COMING = _NEXT | stems("come")
 _PLANS_TOLD = 3
 
 
@@ -54,11 +55,9 @@ def to_come(question: Asked, query: Query, record: Record) -> list[StoredFact] |
     """For "what's my next appointment?" and "what's coming up?"."""
     asked = set(question.stems)
     mine = all(person.speaker == query.speaker for person in question.people)
-    if (
-        question.period
-        or question.past
-        or not (mine and (question.wants == "agenda" or asked & _COMING))
-    ):
+    # "When is the sweep coming?" is about one plan, whichever is next.
+    ahead = asked & _COMING and (asked & _NEXT or asked - _COMING <= _ANY_PLAN)
+    if question.period or question.past or not (mine and (question.wants == "agenda" or ahead)):
         return None
     plans = [(fact, told(fact).claim) for fact in record.ahead(query, query.at.date())]
     plans = [(f, claim) for f, claim in plans if not (claim.stopped or claim.role or claim.name)]

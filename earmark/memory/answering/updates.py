@@ -2,22 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from earmark.language import grammar, lexicon
-from earmark.memory.answering import signals
+from earmark.memory.answering import excerpts, signals
+from earmark.memory.answering.odds import Evidence
 from earmark.memory.answering.passages import Passage, statements
 from earmark.memory.answering.people import Person
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.record import Record
+from earmark.memory.answering.selection import PassageSelector
 from earmark.memory.left.graph.roles import role_of
 from earmark.memory.query import Query
 from earmark.models.words import stem, stems
 
-_CHANGING = lexicon.ENDING | lexicon.REPLACING | lexicon.ALTERING | lexicon.RESCHEDULING
-_CHANGING |= stems("anymore longer now")
+_UNDOING = lexicon.ENDING | lexicon.REPLACING | stems("anymore longer not")
+_CHANGING = _UNDOING | lexicon.ALTERING | lexicon.RESCHEDULING | stems("now")
 _NO_THING = lexicon.EMPTY | lexicon.LIGHT | lexicon.ACCUMULATING | lexicon.HANDLING
+_LATER_READ, _BESIDE = 4, 2
+_PASSED_OVER = lexicon.FUNCTION_WORDS - {"not"}
+# Log-odds, set on the tuning cases of `earmark bench conversation`.
+_RESTATED, _CHANGED, _BEARS_ON_IT = 1.2, -0.3, -0.7
 _DIED = re.compile(r"((has|'s|is|sadly|just|,) )*(died|dead|passed away|funeral)\b")
 _OF_DEATH = ["died", "dead", "passed away", "funeral"]
 _OWNING = ("his", "her", "their", "your", "'s")
@@ -49,23 +54,50 @@ def death(question: Asked, told: Passage, query: Query, record: Record) -> Passa
 
 
 def latest_word(
-    question: Asked, told: Passage, answer: frozenset[str], query: Query, record: Record
+    question: Asked, found: Evidence, query: Query, record: Record, selector: PassageSelector
 ) -> Passage | None:
-    """The last later clause that names the same thing, with a sign of change or another number."""
+    """The last later words on the same thing, if they tell of a change or give another answer."""
+    told, asked = excerpts.telling(question, found), set(question.stems) - _NO_THING
     words = [(before.text.lower(), stem(word.text)) for before, word in pairwise(told.words)]
-    units = {key for before, key in words if signals.NUMBER.search(before)} - set(question.stems)
-    said = told.stems & answer.union(question.stems) if answer else told.stems
+    units = {key for before, key in words if signals.NUMBER.search(before)} - asked
+    said = told.stems & (found.answer | asked) if found.answer else told.stems
     things = {each for each in said - _NO_THING - units - numbers(told) if not role_of(each)}
-    named = things.intersection(question.stems) | question.codes
-    for whole in _since(question, told, [each.removesuffix("i") for each in things], query, record):
-        for clause in reversed(whole.clauses):
-            later = Passage(whole.hit, [clause])
-            renumbered = numbers(told) and numbers(later) - numbers(told)
-            changed = renumbered or _CHANGING & {stem(word.text) for word in clause.words}
-            same_thing = named <= clause.stems and things & clause.stems
-            if same_thing and changed and _is_theirs(question, told, later, things):
-                return later
+    things |= told.stems & asked
+    named = things & asked | question.codes
+    # "The dentist" is a thing as well as a person, but only the reader can tell which.
+    links = things | told.stems & set(grammar.content_stems(question.words)) - _NO_THING
+    since = _since(question, told, [each.removesuffix("i") for each in links], query, record)
+    for whole in islice((each for each in since if links & each.stems), _LATER_READ):
+        about = [Passage(whole.hit, [c]) for c in reversed(whole.clauses) if links & c.stems]
+        if not (question.codes <= whole.stems and _is_theirs(question, told, about[0], links)):
+            continue
+        same = (each for each in about if named <= each.stems and things & each.stems)
+        changes = [each for each in same if _tells_a_change(told, each)]
+        read = selector.glance(question, whole)
+        signalled = bool(changes) or _tells_a_change(told, whole)
+        differs = bool(read.answer - told.stems) and question.wants != "yesno"
+        if differs and read.odds > (_CHANGED if signalled else _RESTATED):
+            stands = all(fact.status == "current" for fact in record.behind([whole.hit]))
+            if signalled or (stands and not excerpts.wants_several(question)):
+                return excerpts.telling(question, read)
+        # "They've stopped the ramipril" answers no question about its dose, and must be told.
+        elif changes and (_undoes(changes[0], things) or read.odds > _BEARS_ON_IT):
+            return changes[0]
     return None
+
+
+def _tells_a_change(told: Passage, later: Passage) -> bool:
+    renumbered = numbers(told) and numbers(later) - numbers(told)
+    return bool(renumbered or _CHANGING & {stem(word.text) for word in later.words})
+
+
+def _undoes(later: Passage, things: set[str]) -> bool:
+    """Whether a word for an ending stands beside one of the things."""
+    keys = [stem(word.text) for word in later.words if word.text.lower() not in _PASSED_OVER]
+    near = (
+        keys[max(at - _BESIDE, 0) : at + _BESIDE + 1] for at, k in enumerate(keys) if k in things
+    )
+    return any(_UNDOING.intersection(each) for each in near)
 
 
 def _since(
@@ -97,9 +129,3 @@ def settles(question: Asked, told: Passage, later: Passage) -> bool:
     about_it = later.stems.intersection(question.stems)
     same_sort = question.wants in ("amount", "time", "place") and signals.has_kind(question, later)
     return bool(about_it) and (same_sort or bool(numbers(told) and numbers(later)))
-
-
-def place_in_time(passage: Passage, query: Query) -> tuple[bool, datetime, int]:
-    """Later is greater. A turn that is dated after now loses to any other."""
-    said_at = passage.hit.memory.said_at
-    return said_at <= query.at, said_at, passage.hit.key

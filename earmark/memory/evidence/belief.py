@@ -17,6 +17,7 @@ _SAID_AND_DONE = stems("order pick choose book request promise decide agree sugg
 _AUDIBLE = known.ANY_SOUND | known.OTHER_SOUNDS
 _HEARD = (known.HEARING | known.OF_THE_VOICE) - stems("listen")
 _USUAL = stems(" ".join(lexicon.FUNCTION_WORDS)) | known.SAYING
+_OF_OCCASIONS = stems("time often once twice") | known.CONVERSATIONS
 _OF_AMOUNTS = known.MOST | known.LEAST | known.SUMS
 # Without one of its words, a reading keeps this share of its chance.
 _UNBACKED = 0.15
@@ -69,6 +70,9 @@ def belief_in(plan: Plan, chance: float, frame: set[str]) -> Belief:
         return Belief.NONE
     # "Who flagged that the rent is due?" and "How often did I go on about it?" are about talk too.
     paired = bool(plan.other_topic) and plan.operation not in ("previous", "next")
+    # "How many milligrams am I on?" counts no turns.
+    if plan.operation == "count" and plan.want == "words" and frame.isdisjoint(_OF_OCCASIONS):
+        return Belief.NONE
     if plan.want == "speaker" or plan.operation == "count" or paired:
         return Belief.FIRM
     followed = plan.operation in (*IN_TIME, "count_distinct")

@@ -1,28 +1,33 @@
 """Answers "what have I got on next week?" with all that falls in those days, in order."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 
-from sqlalchemy import Connection, or_
+from sqlalchemy import Connection, or_, select
 
 from earmark.language import grammar, lexicon
 from earmark.language.dates import Period, find_dates
 from earmark.language.dates.periods import WEEKDAY_NAMES
-from earmark.memory.answering.passages import Passage, passages
+from earmark.memory.answering.passages import Passage, statements
 from earmark.memory.answering.question import OF_ANY_PLAN, Asked
 from earmark.memory.answering.rewording import reword
 from earmark.memory.findings.finding import Finding
 from earmark.memory.left.facts.claims import Claim, times
-from earmark.memory.query import Hit, Query
-from earmark.memory.store import facts
+from earmark.memory.query import Hit, Query, as_hit
+from earmark.memory.store import facts, turns
 from earmark.memory.store.facts import StoredFact
+from earmark.memory.store.tables.core import turns as turn_table
 from earmark.memory.store.tables.facts import facts as table
+from earmark.memory.store.turns import StoredTurn
 from earmark.models.syntax import Syntax
+from earmark.models.words import stems
 
 _SAID = 6
-_COMING_UP = timedelta(days=60)
+_COMING_UP, _NEAR = timedelta(days=60), timedelta(days=21)
+_TURNS_READ = 300
+_CALLING_OFF = lexicon.ENDING | lexicon.RESCHEDULING | lexicon.REPLACING
 _WEEKLY = re.compile(rf"(?i)\b(?:every (?=\w+day\b)|(?=\w+days\b))({'|'.join(WEEKDAY_NAMES)})")
 
 
@@ -41,9 +46,7 @@ def is_asked(question: Asked, today: date) -> bool:
     return wanted and ahead and not (question.past or only_one)
 
 
-def answer(
-    conn: Connection, question: Asked, query: Query, hits: Sequence[Hit], syntax: Syntax
-) -> Finding | None:
+def answer(conn: Connection, question: Asked, query: Query, syntax: Syntax) -> Finding | None:
     today = query.at.date()
     whose = {person.speaker for person in question.people} or {query.speaker}
     if None in whose:
@@ -62,26 +65,53 @@ def answer(
         for fact in stored
         for day in _days(fact, days, asked)
     ]
-    drawn = {turn for memory in shown.values() for turn in memory.turn_ids}
-    # A plan from which no fact was drawn still stands in its turn.
-    for passage in passages(question, [hit for hit in hits if hit.speaker in whose]):
-        memory = passage.hit.memory
-        dated = [p.first for p in passage.periods if p.first in days and p.last in asked]
-        planned = dated and memory.said_at.date() < dated[0] and not _is_called_off(passage)
-        if planned and memory.kind == "episode" and memory.id not in drawn:
-            entries.append(_entry(dated[0], passage.hit))
-    entries.sort(key=lambda entry: (entry.day, entry.hour))
+    said = turn_table.c
+    recent = (said.user == query.profile.user) & said.speaker.in_(whose) & ~said.erased
+    latest = select(turn_table).where(recent, said.at <= query.at).order_by(said.at.desc())
+    told = [turns.from_row(row) for row in conn.execute(latest.limit(_TURNS_READ))]
+    entries += [entry for turn in told for entry in _undrawn(conn, turn, question, query, days)]
+    changes = [(turn, words) for turn in told if (words := stems(turn.text)) & _CALLING_OFF]
     if not entries:
         return None
+    entries = [entry for entry in entries if not _is_called_off(entry, changes)]
+    entries.sort(key=lambda entry: (entry.day, entry.hour))
+    if not entries:
+        return Finding("I know of nothing that is still planned for then.", declines=True)
     said = [reword(entry.hit.memory.text, entry.hit, query, syntax) for entry in entries[:_SAID]]
     more = len(entries) - _SAID
     said += [f"There {'is' if more == 1 else 'are'} {more} more after that."] * (more > 0)
     return Finding(" ".join(dict.fromkeys(said)), [entry.hit for entry in entries], route="date")
 
 
-def _is_called_off(passage: Passage) -> bool:
-    negated = not lexicon.NEGATIONS.isdisjoint(grammar.lowered(passage.words))
-    return negated or not lexicon.ENDING.isdisjoint(passage.stems)
+def _undrawn(
+    conn: Connection, turn: StoredTurn, question: Asked, query: Query, days: Period
+) -> Iterator[_Entry]:
+    """A plan from which no fact was drawn still stands in its turn."""
+    on = query.profile.local(turn.at).date()
+    # Only a month's name dates a plan that is further off.
+    near = days.first - on <= _NEAR or stems(turn.text) & stems(f"{days.first:%B} {days.last:%B}")
+    if not (near and any(each.period.first in days for each in find_dates(turn.text, on))):
+        return
+    drawn = {fact.event_date for fact in facts.of_turn(conn, turn.key)}
+    whole = statements(as_hit(turn, query.profile), question.cast, {})
+    for part in (Passage(whole.hit, [clause]) for clause in whole.clauses):
+        for dated in find_dates(part.text, on)[-1:]:
+            first, lead = dated.period.first, grammar.spoken_words(part.text[: dated.start])
+            inside = on < first and first in days and dated.period.last in days
+            denied = lexicon.NEGATIONS & {*grammar.lowered(lead)} or part.stems & lexicon.ENDING
+            if inside and first not in drawn and not denied:
+                memory = whole.hit.memory.model_copy(update={"text": part.text})
+                yield _entry(first, replace(whole.hit, memory=memory))
+
+
+def _is_called_off(entry: _Entry, changes: list[tuple[StoredTurn, frozenset[str]]]) -> bool:
+    """Whether a later turn tells of a change, and names what the plan does before its date."""
+    memory = entry.hit.memory
+    dated = find_dates(memory.text, memory.said_at.date())
+    lead = grammar.spoken_words(memory.text[: dated[0].start] if dated else "")
+    things = set(grammar.content_stems(lead)) - OF_ANY_PLAN - lexicon.LIGHT - lexicon.EMPTY
+    later = (words for turn, words in changes if turn.at > memory.said_at)
+    return bool(things) and any(things <= words for words in later)
 
 
 def _entry(day: date, hit: Hit) -> _Entry:

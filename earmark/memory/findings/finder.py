@@ -51,7 +51,7 @@ class Finder:
                 return self.find(replace(question, wants="agenda"), query, hits) or found
         if agenda.is_asked(question, query.at.date()):
             with self.record.db.read() as conn:
-                return agenda.answer(conn, question, query, hits, self.syntax)
+                return agenda.answer(conn, question, query, self.syntax)
         return sets.answer(question, query, hits, self.graph, self.syntax)
 
     def errand(self, analysis: Analysis, query: Query) -> Finding | None:

@@ -1,13 +1,12 @@
 """Answers a question for a whole set: "what are all my medicines?", "how many grandchildren?"."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from earmark.language import grammar, lexicon, numbers
 from earmark.language.sentences import sentences
-from earmark.memory.answering.people import Person
+from earmark.memory.answering.people import Person, Reference
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.rewording import reword
 from earmark.memory.findings.finding import Finding
@@ -16,116 +15,93 @@ from earmark.memory.left.graph import members, memberships, roles
 from earmark.memory.left.graph.cache import UserGraph
 from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.graph.members import Member, Whose
+from earmark.memory.left.graph.memberships import asked_for
+from earmark.memory.left.graph.spelling import sound
 from earmark.memory.query import Hit, Query, as_hit
 from earmark.memory.store import changes, facts, turns
+from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.speakers import UNKNOWN
 from earmark.memory.store.users import Profile
 from earmark.models.syntax import Syntax
-from earmark.models.words import Piece, stem, stems
+from earmark.models.words import stem, stems
 from earmark.text import in_a_row
 
 _NAMED = 15
-# Words that ask for a whole set, and those that narrow it no further.
-_WHOLE = stems("all every list")
-_IDLE = _WHOLE | stems(
-    "current moment present right name know tell say give run go altogether total own keep regular "
-    "various different main"
-)
-
-
-@dataclass(frozen=True)
-class _Sort:
-    plural: str
-    verbs: frozenset[str] = frozenset()
-    """What one does with any member."""
-
-
-_SORTS = {
-    "medicine": _Sort("medicines", stems("take prescribe use suppose")),
-    "allergy": _Sort("allergies"),
-    "condition": _Sort("conditions", stems("health medical suffer")),
-    "pet": _Sort("pets"),
-    "language": _Sort("languages", stems("speak learn")),
-    "instrument": _Sort("instruments", stems("play musical")),
-    "hobby": _Sort("hobbies", stems("enjoy like")),
-    "sport": _Sort("sports", stems("play like enjoy")),
-    "game": _Sort("games", stems("play")),
-    "trip": _Sort("trips", stems("visit travel see")),
-    "plant": _Sort("plants", stems("grow")),
-    "vehicle": _Sort("vehicles", stems("drive")),
-    "book": _Sort("books", stems("read")),
-    "film": _Sort("films", stems("see watch")),
+# With more content words than this, a question is sure to have some condition.
+_LONGEST_QUESTION = 4
+_PLURALS = {
+    "allergy": "allergies",
+    "hobby": "hobbies",
+    "child": "children",
+    "grandchild": "grandchildren",
+    "music": "kinds of music",
 }
-# These name a set even in the singular.
-_UNCOUNTED = stems("medication medicine allergic fun abroad")
 
 
 def answer(
     question: Asked, query: Query, hits: Sequence[Hit], graph: EntityGraph, syntax: Syntax
 ) -> Finding | None:
     """None leaves the question to the memories that search found."""
-    lower = grammar.lowered(question.words)
-    narrowed = question.period or question.past or lexicon.NEGATIONS.intersection(lower)
-    if narrowed or question.wants in ("time", "reason", "job", "list") or query.speaker == UNKNOWN:
+    narrowed = question.period or question.earlier or question.stems[_LONGEST_QUESTION:]
+    if narrowed or query.speaker == UNKNOWN:
         return None
-    word = next((each for each in question.words if _names_a_set(each, lower)), None)
-    if word is None and lower[:1] == ["what"] and "taking" in lower:
-        word = Piece("medicines", 0, 0)
-    if word is None or (question.wants == "yesno" and not {"any", "anything"} & {*lower}):
+    wanted = syntax.relations.set_asked_for([word.text for word in question.words])
+    negated = not lexicon.NEGATIONS.isdisjoint(grammar.lowered(question.words))
+    # "What did I tell you about Ana?" leaves only a name, of which the head knows nothing.
+    named_only = len(question.words) == len(question.names) + question.words[0].text.istitle()
+    if wanted is None or named_only or (negated and wanted != "allergy"):
         return None
-    kinds = memberships.asked_for([stem(word.text)])
-    kind = next((kind for kind in _SORTS if stem(word.text) in memberships.NAMED_BY[kind]), None)
-    role = roles.role_of(word.text)
-    idle = _IDLE | {stem(word.text)} | (_SORTS[kind].verbs if kind else set())
-    elsewhere = question.wants == "place" and kind != "trip"
-    measured = question.wants == "amount" and "many" not in lower
-    if (
-        not {stem(each.partition("-")[0]) if "-" in each else each for each in question.stems}
-        <= idle
-        or elsewhere
-        or measured
-        or not (kind or role)
-    ):
-        return None
-    named = [r.person for r in question.references if question.words[r.last] is not word]
+    named = (roles.role_of(word.text) for word in question.words)
+    if question.wants == "amount" and not (any(named) or asked_for(question.stems)):
+        return None  # "How many ewes have I got?" counts no pets.
+    owners = [r for r in question.references if not roles.includes(wanted, r.person.role or "")]
     with graph.db.read() as conn, graph.cache.reading(conn, query.profile.user) as known:
-        whose = _whose(known, named[-1] if named else Person(query.speaker), query)
-        if kind == "pet":
+        owner = _owner(question, owners)
+        whose = _whose(known, owner[0] if owner else Person(query.speaker), query)
+        if wanted == "pet":
             found = members.pets(known, whose)
-        elif kind:
-            found = members.things(known, kinds, whose)
+        elif wanted in memberships.NAMED_BY:
+            found = members.things(known, memberships.within(wanted), whose)
         else:
-            found = members.people(known, role or "", whose)
-            found = [
-                m for m in found if not (roles.is_animal(m.role) and members.has_ended(known, m))
-            ]
+            found = members.people(known, wanted, whose)
         standing = current(conn, query.profile, found)
-        vital = kind == "allergy" and whose == Whose(query.speaker)
+        vital = wanted == "allergy" and whose == Whose(query.speaker)
         unsorted = _unsorted(conn, query, hits, standing) if vital else []
     # "I have five grandchildren" knows better than a count of those who were named.
-    if not standing or _states_a_count(word, hits, len(standing)):
+    if not standing or _states_a_count(wanted, hits, len(standing)):
         return None
     names = [_with_its_number(member.name, hit) for member, hit in standing]
-    if kind in members.PLAIN_NOUNS:
+    if wanted in members.PLAIN_NOUNS:
         names = [
             n.lower() if n.lower() in h.memory.text else n
             for n, (_, h) in zip(names, standing, strict=True)
         ]
-    uncounted = any(name[0].islower() and name.endswith("s") for name in names) and kind == "pet"
-    noun = _SORTS[kind].plural if kind else word.text.lower()
-    theirs = "" if whose == Whose(query.speaker) else f" for {_name(question, word)}"
+    uncounted = any(name[0].islower() and name.endswith("s") for name in names) and wanted == "pet"
+    noun = _PLURALS.get(wanted, f"{wanted}s")
+    theirs = f" for {owner[1]}" if owner and whose != Whose(query.speaker) else ""
     listed = in_a_row(names[:_NAMED] + [f"{len(names) - _NAMED} more"] * (len(names) > _NAMED))
+    only = standing[0][1].memory
     if names[1:]:
         count = "these" if uncounted else numbers.in_words(len(names))
         said = f"I know of {count} {noun}{theirs}: {listed}."
-    elif (only := standing[0][1]).memory.kind == "fact" and stem(word.text) in stems(
-        only.memory.text
-    ):
-        said = reword(only.memory.text, only, query, syntax)
+    elif (only.kind, only.status) == ("fact", "current") and stems(only.text) & {*question.stems}:
+        said = reword(only.text, standing[0][1], query, syntax)
     else:
         said = f"Of {noun}{theirs}, I know only of {listed}."
     said = " ".join([said, *(reword(hit.memory.text, hit, query, syntax) for hit in unsorted)])
     return Finding(said, [*(hit for _, hit in standing), *unsorted], route="set")
+
+
+def _owner(question: Asked, people: Sequence[Reference]) -> tuple[Person, str] | None:
+    """Whose set it is, and what to call them."""
+    words = {each: question.words[each.last].text.lower() for each in people}
+    others = [e for e, word in words.items() if word != "me" and not asked_for(stems(word))]
+    for each in others[-1:]:
+        said = question.words[each.last].text
+        return each.person, f"your {said}" if roles.role_of(
+            said
+        ) and said.islower() else said.title()
+    return next(((Person(name=sound(name)), name) for name in question.names), None)
 
 
 def _unsorted(
@@ -154,35 +130,36 @@ def _unsorted(
 def current(
     conn: Connection, profile: Profile, found: Sequence[Member]
 ) -> list[tuple[Member, Hit]]:
-    """Those whose memory has not been superseded, each with that memory."""
+    """Those that no later fact has replaced, each with its memory."""
     keys = {
         k: [m.memory[1] for m in found if m.memory[0] == k] for k in (changes.FACT, changes.TURN)
     }
-    stated = [f for f in facts.by_keys(conn, keys[changes.FACT]).values() if f.status == "current"]
-    shown = facts.memories(conn, stated, profile.names)
-    hits = {(changes.FACT, f.key): Hit(shown[f.key], f.key, f.speaker, 1) for f in stated}
     said = turns.by_keys(conn, keys[changes.TURN])
-    outdated = facts.outdated_spans(conn, said)
+    stated = facts.by_keys(conn, keys[changes.FACT])
+    shown = facts.memories(conn, stated.values(), profile.names)
+    hits = {(changes.FACT, key): Hit(shown[key], key, f.speaker, 1) for key, f in stated.items()}
     hits |= {(changes.TURN, key): as_hit(turn, profile) for key, turn in said.items()}
+    outdated = facts.outdated_spans(conn, said)
+    corrected = facts.corrected_turns(conn, said)
 
     def stands(member: Member) -> bool:
         kind, key = member.memory
-        spans = outdated.get(key, ()) if kind == changes.TURN else ()
+        if kind == changes.FACT:
+            return stated[key].status == "current" or _outlives(member, stated[key])
         first = member.name.split()[0].lower()
-        return member.memory in hits and not any(
-            first in said[key].text[a:b].lower() for a, b in spans
-        )
+        if not any(first in said[key].text[a:b].lower() for a, b in outdated.get(key, ())):
+            return True
+        drawn = [fact for fact in facts.of_turn(conn, key) if first in fact.text.lower()]
+        return key not in corrected and all(_outlives(member, fact) for fact in drawn)
 
-    return [(member, hits[member.memory]) for member in found if stands(member)]
+    return [(each, hits[each.memory]) for each in found if each.memory in hits and stands(each)]
 
 
-def _names_a_set(word: Piece, lower: list[str]) -> bool:
-    text = word.text.lower()
-    if not (roles.role_of(text) or memberships.asked_for([stem(text)])):
-        return False
-    owns = lower[lower.index(text) + 1 :][:1] == ["'s"]
-    plural = text.endswith("children") or (text.endswith("s") and not text.endswith("ss"))
-    return not owns and (plural or stem(text) in _UNCOUNTED)
+def _outlives(member: Member, fact: StoredFact) -> bool:
+    """A son who has moved is still a son, and a new dose of one medicine ends no other."""
+    if member.role and not roles.is_animal(member.role):
+        return not Claim.model_validate(fact.claim).introduces
+    return member.lasts
 
 
 def _whose(graph: UserGraph, person: Person, query: Query) -> Whose:
@@ -197,18 +174,12 @@ def _whose(graph: UserGraph, person: Person, query: Query) -> Whose:
     return Whose(speaker, frozenset(filter(None, [*called, person.name or person.role])))
 
 
-def _name(question: Asked, word: Piece) -> str:
-    last = [r for r in question.references if question.words[r.last] is not word][-1]
-    said = question.words[last.last].text
-    return said if said.istitle() else f"your {said}" if roles.role_of(said) else said.title()
-
-
-def _states_a_count(word: Piece, hits: Sequence[Hit], count: int) -> bool:
+def _states_a_count(wanted: str, hits: Sequence[Hit], count: int) -> bool:
     for hit in (hit for hit in hits if hit.memory.status == "current"):
         said = grammar.spoken_words(numbers.in_digits(hit.memory.text))
         for at, each in enumerate(said):
-            alike = roles.role_of(each.text) or stem(each.text)
-            if alike == (roles.role_of(word.text) or stem(word.text)) and any(
+            alike = wanted in {roles.role_of(each.text), *asked_for([stem(each.text)])}
+            if alike and any(
                 before.text.isdecimal() and int(before.text) > count for before in said[:at][-2:]
             ):
                 return True

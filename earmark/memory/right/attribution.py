@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from earmark.language import pronouns
 from earmark.language.pronouns import Passage
@@ -19,14 +20,11 @@ from earmark.models.words import split_words
 
 # Set on the tuning cases of `bench persona`.
 _SURE = 0.45
-# Misplaced sympathy is worse than none.
-_SURE_ALOUD = 0.6
 
-_PERSONAL = ("he", "him", "his", "she", "her")
-_POINTING = (*_PERSONAL, "it", "that", "this", "they", "them", "which", "there")
+_POINTING = (*pronouns.PERSONAL, "it", "that", "this", "they", "them", "which", "there")
 # States that people are in for no reason, whatever they happened to say just before.
 _MOODS = ("tired", "lonely")
-_CLAUSES_BACK = 3
+_CLAUSES_BACK, _PEOPLE_BACK = 3, 12
 _SPEAKER = {"i", "it", "everything"}
 _ALL_WELL = {"fine", "okay", "ok", "alright", "good"}
 _SHORT_ANSWER = 10
@@ -99,15 +97,6 @@ class Attributor:
         # To say it twice in one breath is not twice the evidence.
         return [*{(each.target, VALENCES[each.emotion] > 0): each for each in found}.values()]
 
-    def emotions(self, text: str) -> list[str]:
-        """Those that `read` would find, without the work of tying them to anything."""
-        said = stretches(self.syntax.parse(text))
-        chosen = (said[at].words for at in shortlist(said, text, self.word_emotion))
-        felt = (
-            self.appraiser.appraise(c, _SURE_ALOUD) for c in filter(self.appraiser.may_feel, chosen)
-        )
-        return [each.emotion for each in felt if each.emotion != NEUTRAL]
-
     def _clauses(self, turn: StoredTurn, present: StoredTurn) -> list[_Clause]:
         words = repaired(self.syntax.parse(turn.text), self.syntax)
         own = turn.speaker == present.speaker
@@ -126,7 +115,7 @@ class Attributor:
         if not targets and not (topic and _is_empty_it(topic)):
             backwards = self._backwards(clause.turn, before, earlier)
             if topic and topic.lower in _POINTING:
-                source, targets = _referent(topic, clause, backwards)
+                source, targets = _referent(topic, clause, backwards, self.syntax)
             else:
                 source, targets = _occasion(clause, reason, backwards)
         here = source.turn is clause.turn
@@ -161,23 +150,20 @@ def belies(text: str, heard: Heard) -> bool:
 
 
 def _referent(
-    pronoun: Word, clause: _Clause, backwards: Iterator[_Clause]
+    pronoun: Word, clause: _Clause, backwards: Iterator[_Clause], syntax: Syntax
 ) -> tuple[_Clause, list[str]]:
     """What "she" or "it" stands for, and the clause that named it."""
-    personal = pronoun.lower in _PERSONAL
-    inside = [word for word in clause.stretch.words if word.index < pronoun.index]
-    if personal and (phrase := pronouns.resolve(pronoun, [Passage(inside, own=True)])):
-        return clause, [phrase]
-    for distance, other in enumerate(backwards):
-        if personal:
-            phrase = pronouns.resolve(pronoun, [Passage(other.stretch.words, other.own)])
-            if phrase:
-                return other, [phrase.removesuffix("'s")]
-        elif distance == _CLAUSES_BACK:
-            break
-        elif other.topics and _agrees(pronoun, other):
-            return other, other.topics
-    return clause, []
+    if pronoun.lower not in pronouns.PERSONAL:
+        near = islice(backwards, _CLAUSES_BACK)
+        other = next((each for each in near if each.topics and _agrees(pronoun, each)), None)
+        return (other, other.topics) if other else (clause, [])
+    said = [clause, *islice(backwards, _PEOPLE_BACK)]
+    earlier = (Passage(each.stretch.words, each.own) for each in said[1:])
+    found = pronouns.antecedent(pronoun, clause.stretch.words, earlier, syntax)
+    if not (found and (phrase := pronouns.phrase(*found))):
+        return clause, []
+    source = next((each for each in said if found[0] in each.stretch.words), clause)
+    return source, [phrase.removesuffix("'s")]
 
 
 def _is_empty_it(word: Word) -> bool:

@@ -17,43 +17,33 @@ class Kind:
     """What it is called when it recurs. Liking three things is not a character."""
     asked_by: str
     """Words by which a question asks for it."""
-    acknowledgement: str | None = None
 
 
 _LOW, _UPBEAT = "Tends to feel low", "Tends to be upbeat"
 
 KINDS = {
-    "happy": Kind("feel happy about", "happy", _UPBEAT, "happy joy cheer glad pleased smile",
-                  "I'm glad to hear that."),
-    "excited": Kind("feel excited about", "excited", _UPBEAT, "excited forward thrilled happy",
-                    "That's exciting!"),
-    "hopeful": Kind("feel hopeful about", "hopeful", _UPBEAT, "hopeful optimistic",
-                    "I hope it goes well."),
+    "happy": Kind("feel happy about", "happy", _UPBEAT, "happy joy cheer glad pleased smile"),
+    "excited": Kind("feel excited about", "excited", _UPBEAT, "excited forward thrilled happy"),
+    "hopeful": Kind("feel hopeful about", "hopeful", _UPBEAT, "hopeful optimistic"),
     "fond": Kind("like", None, None, "love enjoy fond adore happy"),
-    "grateful": Kind("feel grateful for", "grateful", "Tends to feel grateful", "grateful thankful",
-                     "That's good to hear."),
-    "proud": Kind("feel proud of", "proud", "Tends to take pride in things", "proud pride",
-                  "That's something to be proud of."),
-    "relieved": Kind("feel at ease about", "at ease", None, "relieved relax calm unwind soothe",
-                     "I'm glad to hear that."),
-    "sad": Kind("feel sad about", "sad", _LOW, "sad upset unhappy disappointed depressed down hurt",
-                "I'm sorry to hear that."),
-    SUBDUED: Kind("feel low about", "low", _LOW, "sad down",
-                  "You sound a little low. I'm here if you want to talk."),
-    "lonely": Kind("feel lonely about", "lonely", "Tends to feel lonely", "lonely isolated",
-                   "I'm sorry, that sounds lonely."),
+    "grateful": Kind("feel grateful for", "grateful", "Tends to feel grateful",
+                     "grateful thankful"),
+    "proud": Kind("feel proud of", "proud", "Tends to take pride in things", "proud pride"),
+    "relieved": Kind("feel at ease about", "at ease", None, "relieved relax calm unwind soothe"),
+    "sad": Kind("feel sad about", "sad", _LOW,
+                "sad upset unhappy disappointed depressed down hurt"),
+    SUBDUED: Kind("feel low about", "low", _LOW, "sad down"),
+    "lonely": Kind("feel lonely about", "lonely", "Tends to feel lonely", "lonely isolated"),
     "tired": Kind("feel worn out by", "worn out", "Tends to feel worn out",
-                  "tired drain exhausted", "That sounds exhausting."),
+                  "tired drain exhausted"),
     "angry": Kind("feel annoyed with", "annoyed", "Tends to get annoyed",
-                  "angry anger annoy frustrate irritate mad furious upset bother nerves",
-                  "That sounds frustrating."),
+                  "angry anger annoy frustrate irritate mad furious upset bother nerves"),
     "averse": Kind("dislike", None, None, "dislike hate annoy bother"),
     "disgusted": Kind("feel disgusted by", "disgusted", None, "disgust hate dislike"),
     "anxious": Kind("feel anxious about", "anxious", "Tends to feel anxious",
-                    "anxious anxiety worry nervous stress dread afraid scare fear bother",
-                    "That sounds stressful. I'm sorry."),
+                    "anxious anxiety worry nervous stress dread afraid scare fear bother"),
     "ashamed": Kind("feel bad about", "ashamed", "Tends to be self-critical",
-                    "ashamed guilty embarrassed regret", "That sounds hard. I'm sorry."),
+                    "ashamed guilty embarrassed regret"),
 }  # fmt: skip
 
 VALENCE = {**{label: v for label, v in VALENCES.items() if label != NEUTRAL}, SUBDUED: -0.3}

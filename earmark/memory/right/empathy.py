@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from earmark.memory.query import Query
 from earmark.memory.right import descriptions
-from earmark.memory.right.attribution import Attributor, belies
-from earmark.memory.right.emotions import KINDS, VALENCE
+from earmark.memory.right.attribution import belies
+from earmark.memory.right.emotions import KINDS
 from earmark.memory.right.nodes import Node
 from earmark.memory.right.questions import FeelingQuestion
 from earmark.memory.right.search import Meaning
@@ -14,12 +14,22 @@ from earmark.memory.store import feelings
 from earmark.memory.store.database import Database
 from earmark.memory.store.feelings import StoredFeeling
 from earmark.memory.store.tables import core
-from earmark.models.hearing.feeling import SUBDUED
+from earmark.models.tone import Mood, Tone
 from earmark.text import sentence_case
 
 _LATELY = timedelta(days=14)
 _MOODS_TOLD = 3
 _MAX_CHARACTERS = 300
+_ACKNOWLEDGED: dict[Mood, str] = {
+    "grief": "I'm so sorry. That must be very hard.",
+    "worry": "That sounds stressful. I'm sorry.",
+    "lonely": "I'm sorry, that sounds lonely.",
+    "low": "I'm sorry to hear that.",
+    "unwell": "I'm sorry. I hope you feel better soon.",
+    "tired": "That sounds exhausting.",
+    "annoyed": "That sounds frustrating.",
+    "glad": "I'm glad to hear that.",
+}
 
 
 @dataclass(frozen=True)
@@ -27,7 +37,7 @@ class Empathy:
     """Blocking. English only."""
 
     db: Database
-    attributor: Attributor
+    tone: Tone
 
     def answer(self, query: Query, meaning: Meaning) -> str | None:
         """To a question about feelings, if the right brain holds the answer."""
@@ -43,13 +53,10 @@ class Empathy:
         """Words for a statement's mood, if it calls for any, and whether it is a bad one."""
         if not query.profile.emotion:
             return None, False
-        shown = self.attributor.emotions(query.text[-_MAX_CHARACTERS:])
         if query.heard and belies(query.text, query.heard):
-            shown.append(SUBDUED)
-        # Of good news and bad, the bad must not be passed over.
-        emotion = min(shown, key=lambda each: VALENCE[each] > 0, default=None)
-        words = KINDS[emotion].acknowledgement if emotion else None
-        return words, bool(emotion and words and VALENCE[emotion] < 0)
+            return "You sound a little low. I'm here if you want to talk.", True
+        mood = self.tone.mood(query.text[-_MAX_CHARACTERS:])
+        return (_ACKNOWLEDGED[mood], mood != "glad") if mood else (None, False)
 
     def _lately(self, query: Query, speaker: str, name: str | None) -> str | None:
         recent = core.turns.c.at.between(query.at - _LATELY, query.at)

@@ -16,6 +16,8 @@ from earmark.models.words import stem
 
 # A trip, once made, stays made.
 _FOR_GOOD = ("trip", "book", "film")
+# Nobody is two of these to one person.
+_KIN = ("parent", "sibling", "child", "grandparent", "grandchild", "partner")
 PLAIN_NOUNS = frozenset({"medicine", "allergy", "condition"})
 # A relative that is reached through another: a grandchild is a child's child.
 _THROUGH = {
@@ -47,6 +49,8 @@ class Member:
     """The latest that says so."""
     entities: frozenset[int]
     role: str = ""
+    lasts: bool = False
+    """Whether it stays a member when its memory is superseded, since that may be over another."""
 
 
 def things(graph: UserGraph, kinds: Collection[str], whose: Whose) -> list[Member]:
@@ -80,7 +84,11 @@ def things(graph: UserGraph, kinds: Collection[str], whose: Whose) -> list[Membe
         )
         if not ended or link.member_of in _FOR_GOOD:
             name = naming.entity_name(graph, link.entity, Names()) if len(group) > 1 else link.text
-            found.append(Member(name.removesuffix(" allergy"), memory, group))
+            beside = [e for e in network.memories[memory][0] if e.member_of == link.member_of]
+            lasts = link.member_of in _FOR_GOOD or any(
+                _has_news(graph, each, link) for each in beside if each.entity not in group
+            )
+            found.append(Member(name.removesuffix(" allergy"), memory, group, lasts=lasts))
     return found
 
 
@@ -149,6 +157,11 @@ def has_ended(graph: UserGraph, member: Member) -> bool:
     return verdicts[-1:] == [False]
 
 
+def _has_news(graph: UserGraph, other: Link, since: Link) -> bool:
+    said = _mentions(graph, _however_written(graph, other.entity))
+    return any((link.at, link.turn) > (since.at, since.turn) for _, link in said)
+
+
 def _however_written(graph: UserGraph, key: int) -> frozenset[int]:
     """A medicine is a name in one sentence and a plain noun in the next."""
     network, words = graph.network, graph.network.nodes[key].text.split()
@@ -171,9 +184,29 @@ def _in_role(graph: UserGraph, wanted: str, whose: Whose) -> Iterator[Member]:
             naming_them = [
                 m for m, link in _mentions(graph, group) if link.role == holder.role.term
             ]
+            if _is_outvoted(graph, group, holder.role):
+                continue
             yield Member(
                 naming.entity_name(graph, holder.entity, Names()), naming_them[-1], group, noun
             )
+
+
+def _is_outvoted(graph: UserGraph, group: Collection[int], role: Role) -> bool:
+    """A brother who is called "the golden child" once is no child. A tie goes to the first said."""
+    own = roles.noun(role.term)
+
+    def agrees(link: Link) -> bool:
+        other = roles.noun(link.role or "")
+        return any(roles.includes(wide, own) and roles.includes(wide, other) for wide in _KIN)
+
+    said = [link for _, link in _mentions(graph, group) if link.role_owner == role.speaker]
+    kin = [e for e in said if e.role and "/" not in e.role and _is_kin(roles.noun(e.role))]
+    votes = Counter({link.turn: agrees(link) for link in kin}.values())
+    return "/" not in role.term and _is_kin(own) and max(votes, key=votes.__getitem__) is False
+
+
+def _is_kin(role: str) -> bool:
+    return any(roles.includes(wide, role) for wide in _KIN)
 
 
 def _belongs(role: Role, whose: Whose) -> bool:

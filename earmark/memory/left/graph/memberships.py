@@ -1,15 +1,15 @@
-"""The sets that things belong to, such as someone's medicines, and the words that ask for them."""
+"""The sets that things belong to, such as someone's medicines, and the words that name them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from earmark.language import lexicon
-from earmark.language.clauses import is_question
 from earmark.memory.left.facts.claims import signals
 from earmark.memory.left.graph import roles
-from earmark.memory.left.graph.mentions import Membership, Mention
+from earmark.memory.left.graph.mentions import TITLES, Membership, Mention, mention_of, owner_of
 from earmark.memory.left.graph.spelling import sound
-from earmark.models.kinds import Kinds, verb_of
+from earmark.models.relations import Tag
 from earmark.models.syntax import Word
 from earmark.models.words import stems
 
@@ -40,58 +40,65 @@ _TAKES_IN = {"hobby": ("sport", "instrument", "game")}
 
 def asked_for(words: Collection[str]) -> set[str]:
     """The kinds that these stems name."""
-    named = {kind for kind, names in NAMED_BY.items() if not names.isdisjoint(words)}
-    return named.union(*(_TAKES_IN.get(kind, ()) for kind in named))
+    named = (kind for kind, names in NAMED_BY.items() if not names.isdisjoint(words))
+    return {each for kind in named for each in within(kind)}
 
 
-def sorted_into_kinds(found: Sequence[Mention], text: str, kinds: Kinds) -> list[Mention]:
-    return [replace(each, membership=_membership(each, text, kinds)) for each in found]
+def within(kind: str) -> list[str]:
+    return [kind, *_TAKES_IN.get(kind, ())]
 
 
-def _membership(mention: Mention, text: str, kinds: Kinds) -> Membership | None:
-    noun = mention.head
-    if noun is None or (verb := verb_of(noun)).pos not in ("VERB", "AUX"):
+def sorted_into_kinds(
+    found: Sequence[Mention], words: Sequence[Word], tags: Sequence[Tag]
+) -> list[Mention]:
+    """The mentions with their sets, and any members that the grammar passed over: "I knit"."""
+    by_head = {mention.head: mention for mention in found}
+    for span in _members(words, tags):
+        head = next((w for w in reversed(span) if w.head not in span), span[-1])
+        tag, mention = tags[head.index], by_head.get(head)
+        titled = span[0].lower.rstrip(".") in TITLES
+        is_named = mention is None and roles.role_of(head.text)  # "A cat called Miso" is one.
+        if titled or is_named or (mention and mention.kind == "person" and mention.role):
+            continue
+        if not (
+            mention
+            and (mention.role or len(mention.text.split()) == len(span) or mention.form == "name")
+        ):
+            mention = mention_of(span)
+        holder = _holder(owner_of(head, words, tags), tag.kind.best)
+        by_head[head] = replace(mention, membership=Membership(tag.kind.best, tag.holds, holder))
+    ended = Membership(None, False, None)
+    return [
+        replace(mention, membership=ended) if not mention.membership and _ends(noun) else mention
+        for noun, mention in by_head.items()
+        if noun
+    ]
+
+
+def _members(words: Sequence[Word], tags: Sequence[Tag]) -> Iterator[list[Word]]:
+    def sort(word: Word) -> tuple[str, bool] | None:
+        kind = tags[word.index].kind.best if word.text[0].isalnum() else None
+        # "My dog Rex" is an animal and a name.
+        return (kind, kind == "pet" and word.pos == "PROPN") if kind else None
+
+    spans = (list(span) for kind, span in groupby(words, sort) if kind)
+    return (span for span in spans if any(w.lower not in lexicon.FUNCTION_WORDS for w in span))
+
+
+def _holder(owner: Word | None, kind: str | None) -> str | None:
+    if owner is None:
         return None
-    if is_question(verb):
-        return None
-    ended, negated, *_ = signs = signs_of_ending(noun)
-    kind, holds = kinds.of(text, noun, signs)
-    if kind and not (mention.kind == "person" and mention.role):
-        return Membership(kind, holds, _holder(noun, verb, kind))
-    dep = noun.head.dep if noun.head and noun.dep == "appos" else noun.dep
-    undergoes = dep in ("dobj", "nsubjpass") or (dep == "nsubj" and verb.stem in _DYING)
-    return Membership(None, False, None) if ended and undergoes and not negated else None
-
-
-def _holder(noun: Word, verb: Word, kind: str) -> str | None:
-    while verb.head and not verb.child("nsubj", "nsubjpass"):
-        verb = verb.head
-    head = noun.head if noun.head and noun.dep == "appos" else noun
-    subjects = [word for word in verb.having("nsubj", "nsubjpass") if word.index < verb.index]
-    who = head.child("poss") or next(iter(subjects), None)
-    to_me = any(word.lower in ("me", "us") for word in verb.subtree())
-    if (
-        who is None
-        or who is head
-        or any(w.lower in lexicon.FIRST_PERSON for w in (who, *who.having("conj")))
-    ):
-        return None
-    if who.dep != "poss" and (to_me or who.stem in lexicon.CARERS or _is_titled(who)):
-        return None
-    if role := roles.role_of(who.text):
+    if role := roles.role_of(owner.text):
         return None if kind == "pet" and roles.is_animal(role) else role
-    if who.lower in lexicon.THIRD_PERSON | lexicon.SECOND_PERSON:
-        return SOMEBODY
-    return sound(who.text) if who.pos == "PROPN" and who.kind == "person" else None
+    return sound(owner.text) if owner.pos == "PROPN" else SOMEBODY
 
 
-def _is_titled(name: Word) -> bool:
-    return any(word.lower.rstrip(".") in ("dr", "doctor") for word in name.having("compound"))
-
-
-def signs_of_ending(noun: Word) -> list[bool]:
-    verb = verb_of(noun)
-    verbs = signals.verb_chain(verb.head if verb.head and verb.dep == "xcomp" else verb)
-    dropped = signals.dropped(verbs[0].subtree(), verbs)
-    ended, negated = signals.has_ended(verbs), signals.is_negated(verbs, dropped)
-    return [ended, negated, ended and negated, noun in dropped]
+def _ends(noun: Word) -> bool:
+    """ "Biscuit died" does not say what Biscuit was."""
+    noun = noun.head if noun.head and noun.dep == "appos" else noun
+    if noun.head is None or noun.dep not in ("dobj", "nsubjpass", "nsubj"):
+        return False
+    verbs = signals.verb_chain(noun.head)
+    negated = signals.is_negated(verbs, signals.dropped(verbs[0].subtree(), verbs))
+    undergoes = noun.dep != "nsubj" or noun.head.stem in _DYING
+    return undergoes and signals.has_ended(verbs) and not negated

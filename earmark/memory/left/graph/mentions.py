@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from earmark.language.lexicon import EMPTY
+from earmark.language.lexicon import EMPTY, FIRST_PERSON
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.spelling import sound
 from earmark.memory.left.search.words import content_words
 from earmark.memory.store.speakers import Names
+from earmark.models.relations import Tag
 from earmark.models.syntax import Word
 from earmark.models.words import stems
 
@@ -20,7 +21,7 @@ follows, or nothing if they are the speaker's."""
 
 _WHERE = frozenset({"in", "at", "to", "from", "near", "into", "around", "outside", "on"})
 _GOING = stems("go move fly drive travel live stay be come return relocate")
-_TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof", "professor", "doctor"})
+TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof", "professor", "doctor"})
 _MEETING = stems("meet see call ring phone text tell ask visit marry date miss thank invite help")
 _NAMING = stems("call name")
 _PAIRING = stems("marry engaged date")
@@ -34,6 +35,8 @@ _VAGUE |= stems(
 )
 _NOT_SPOKEN_OF = ("intj", "npadvmod", "reparandum", "edit", "compound")
 _MAX_WORDS = 3
+# The chance of no role at which the head overrules the grammar.
+_RULED_OUT = 0.95
 
 
 @dataclass(frozen=True)
@@ -71,17 +74,23 @@ class Mention:
         return self.role is not None and self.role.term[:1] == NICKNAME and not self.role.speaker
 
 
-def mentions(words: Sequence[Word], speaker: str, names: Names) -> list[Mention]:
+def mentions(
+    words: Sequence[Word], tags: Sequence[Tag], speaker: str, names: Names
+) -> list[Mention]:
     """Of English words said by `speaker`. "My sister Maya" is one mention: a name with a role."""
     found: list[Mention] = []
     named: dict[Word, Word] = {}
     for word in words:
         if _is_role(word):
             named |= dict.fromkeys(_names_of(word, words), word)
+    named = {n: role for n, role in named.items() if _is_borne_out(role, tags[n.index])}
     for word in words:
+        tagged = _tagged_role(word, words, tags, speaker, names)
         if word in named:
-            role = _role(named[word], speaker, names, one=True)
+            role = _role(named[word], speaker, names, one=True) or tagged
             found.append(_name(word, _role_kind(named[word]), role))
+        elif tagged and not _other_name(word, found, speaker):
+            found.append(_name(word, "person", tagged))
         elif word.dep in _NOT_SPOKEN_OF or word.kind == "time" or word in named.values():
             continue
         elif _is_role(word):
@@ -90,15 +99,53 @@ def mentions(words: Sequence[Word], speaker: str, names: Names) -> list[Mention]
                     Mention("role", role.term, _wording(word), _role_kind(word), role, word)
                 )
         elif word.pos == "PROPN":
-            alias = _other_name(word, found, speaker)
-            role = alias or _partner(word, speaker, names)
-            found.append(_name(word, "person" if role else _kind(word), role))
+            role = _other_name(word, found, speaker) or _partner(word, speaker, names)
+            is_someone = role or tags[word.index].role.best not in (None, "pet")
+            found.append(_name(word, "person" if is_someone else _kind(word), role))
         elif _is_thing(word):
-            phrase = _phrase(word)
-            term = " ".join(part.stem for part in phrase)
-            text = " ".join(part.text if part.text.isupper() else part.lower for part in phrase)
-            found.append(Mention("thing", term, text, "concept", None, word))
+            found.append(_thing(_phrase(word)))
     return list(dict.fromkeys(mention for mention in found if mention.term))
+
+
+def mention_of(phrase: Sequence[Word]) -> Mention:
+    if any(word.pos != "PROPN" for word in phrase):
+        return _thing(phrase)
+    term = name_term([word.text for word in phrase])
+    return Mention("name", term, _text(phrase), _kind(phrase[-1]), None, phrase[-1])
+
+
+def owner_of(word: Word, words: Sequence[Word], tags: Sequence[Tag]) -> Word | None:
+    """Whose it is, by name where the text tells who "her" is. None for the speaker."""
+    owner = words[int(tags[word.index].pointer.argmax())]
+    if owner is word or owner.lower in FIRST_PERSON:
+        return None
+    pointer = tags[owner.index].pointer
+    return words[int(pointer.argmax())] if owner.pos == "PRON" and pointer.max() > 0.5 else owner
+
+
+def _thing(phrase: Sequence[Word]) -> Mention:
+    term = " ".join(part.stem for part in phrase)
+    text = " ".join(part.text if part.text.isupper() else part.lower for part in phrase)
+    return Mention("thing", term, text, "concept", None, phrase[-1])
+
+
+def _is_borne_out(role: Word, name: Tag) -> bool:
+    """Whether the tagger leaves room for the role that the grammar gives a name."""
+    return roles.is_animal(_role_of(role) or "") or name.role.none < _RULED_OUT
+
+
+def _tagged_role(
+    name: Word, words: Sequence[Word], tags: Sequence[Tag], speaker: str, names: Names
+) -> Role | None:
+    """For the last word of a name. Which sort of animal a pet is, only the grammar tells."""
+    tag = tags[name.index]
+    term = roles.role_of(tag.role.best or "")
+    goes_on = any(each.role.best for each in tags[name.index + 1 : name.index + 2])
+    if term in (None, "pet") or goes_on or _is_role(name) or not name.text[0].isalpha():
+        return None
+    term = f"{'' if tag.holds else 'former '}{term}"
+    owner = owner_of(name, words, tags)
+    return _owned(owner, term, speaker, names) if owner else Role(term, speaker)
 
 
 def capitalised_names(text: str, language: str) -> list[Mention]:
@@ -114,7 +161,7 @@ def capitalised_names(text: str, language: str) -> list[Mention]:
 
 
 def name_term(words: Sequence[str]) -> str:
-    return " ".join(sound(word) for word in words if word.lower().rstrip(".") not in _TITLES)
+    return " ".join(sound(word) for word in words if word.lower().rstrip(".") not in TITLES)
 
 
 def _name(word: Word, kind: str, role: Role | None) -> Mention:
@@ -127,7 +174,7 @@ def _name(word: Word, kind: str, role: Role | None) -> Mention:
 
 def _kind(name: Word) -> str:
     """The parser's guess, where the grammar bears it out: it takes Stilton for a person."""
-    if any(word.lower.rstrip(".") in _TITLES for word in name.having("compound")):
+    if any(word.lower.rstrip(".") in TITLES for word in name.having("compound")):
         return "person"
     while name.dep == "conj" and name.head:
         name = name.head

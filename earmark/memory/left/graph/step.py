@@ -18,7 +18,6 @@ from earmark.memory.store.database import Database
 from earmark.memory.store.facts import StoredFact
 from earmark.memory.store.turns import StoredTurn
 from earmark.memory.store.users import Defaults, Profile
-from earmark.models.kinds import Kinds
 from earmark.models.syntax import Syntax
 from earmark.models.words import split_words
 from earmark.runtime import BackgroundThread
@@ -37,7 +36,6 @@ class EntityStep:
     background: BackgroundThread
     syntax: Syntax
     presets: Presets
-    kinds: Kinds
 
     async def prepare(self, turn: StoredTurn, profile: Profile) -> Commit | None:
         # A reply only repeats what memory holds, and would keep an erased name alive.
@@ -74,9 +72,13 @@ class EntityStep:
         if not drawn:
             return texts, [Linked(None, said, self.presets.of(normalized(turn.text)))]
         linked = [_as_in_its_turn(each, texts[each.fact or 0], said) for each in linked]
-        # Who is whose sister is left to the facts, which can be corrected.
+        # Who is whose sister is left to any fact that says so, since a fact can be corrected.
+        told = {m.term for fact in linked for m in fact.mentions if m.form == "name" and m.role}
         said = [
-            replace(m, role=None) if m.form == "name" and not m.is_nickname else m for m in said
+            replace(m, role=None)
+            if m.form == "name" and m.term in told and not m.is_nickname
+            else m
+            for m in said
         ]
         presets = list(dict.fromkeys(name for fact in linked for name in fact.presets))
         return texts, [Linked(None, said, presets), *linked]
@@ -93,8 +95,10 @@ class EntityStep:
             return capitalised_names(text, profile.language)[:_MAX_MENTIONS]
         # The parser and the heads read a sentence better with its full stop, which a fact lacks.
         text += "." * text[-1:].isalnum()
-        found = mentions(self.syntax.parse(text), speaker, profile.names)[:_MAX_MENTIONS]
-        return sorted_into_kinds(found, text, self.kinds)
+        words = self.syntax.parse(text)
+        tags = self.syntax.relations.tags([word.text for word in words])
+        found = sorted_into_kinds(mentions(words, tags, speaker, profile.names), words, tags)
+        return sorted(found, key=lambda each: not (each.membership or each.role))[:_MAX_MENTIONS]
 
 
 def _as_in_its_turn(fact: Linked, text: str, said: Sequence[Mention]) -> Linked:

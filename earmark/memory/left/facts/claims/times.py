@@ -12,7 +12,11 @@ from earmark.models.words import Piece
 
 _SPELLED = "noon|midnight|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _HOUR = rf"\d\d?(?:[:.]\d\d)?|{_SPELLED}"
-_TIME = rf"(?P<time>(?:half (?:past )?|quarter (?:past|to) )?(?:{_HOUR})(?: thirty| fifteen)?)"
+_FIVES = r"twenty[- ]five|twenty|ten|five"
+# "From ten to four" may be a change or a span of hours, unlike "at ten to four".
+_OFFSET = rf"half(?: past)?|(?:a )?quarter (?:past|to)|(?:{_FIVES}) past|(?<=at )(?:{_FIVES}) to"
+_MINUTES = r"(?:twenty|thirty|forty|fifty)(?:[- ]five)?|fifteen|ten"
+_TIME = rf"(?P<time>(?:(?P<offset>{_OFFSET}) )?(?P<hour>{_HOUR})(?: (?P<minutes>{_MINUTES}))?)"
 _MARKED = r" ?[ap]\.?m\b\.?| o'clock"
 # "At six" is a time only where no noun follows, unlike "at six schools".
 _ENDS_PHRASE = (
@@ -61,14 +65,20 @@ def time_of_day(text: str, after: datetime | None = None) -> time | None:
     match = max(_CLOCK.finditer(text), key=lambda match: match["link"] == "to ", default=None)
     if match is None:
         return None
-    said = match["time"].lower().replace("noon", "12").replace("midnight", "0")
-    words = re.sub(r"half (past )?|quarter (past|to) ", "", said).replace(".", ":").split()
-    hour, minute, *_ = [*map(int, re.findall(r"\d+", " ".join(map(in_digits, words)))), 0]
-    minutes = hour * 60 + minute + 30 * ("half" in said) + 15 * ("quarter past" in said)
-    minutes -= 15 * ("quarter to" in said)
-    early = re.search(r"(?i)\d ?a\.?m\b|morning", text)
-    late = re.search(r"(?i)\d ?p\.?m\b|afternoon|evening|night", text)
+    said = match["hour"].lower().replace("noon", "12").replace("midnight", "0")
+    hour, minute, *_ = [*map(int, re.findall(r"\d+", in_digits(said))), 0]
+    offset = (match["offset"] or "").lower()
+    minutes = hour * 60 + minute + _minutes(match["minutes"] or "")
+    minutes += _minutes(offset) * (-1 if offset.endswith("to") else 1)
+    half = text[match.end("time") : match.end()].lower().replace(".", "").strip()
+    early = half == "am" or "morning" in text.lower()
+    late = half == "pm" or re.search(r"(?i)afternoon|evening|night", text)
     passed = after is not None and minutes < after.hour * 60 + after.minute < minutes + 720
     if 0 < hour < 12 and not early and (late or hour < _UP_FROM or passed):
         minutes += 720
     return time(minutes // 60 % 24, minutes % 60)
+
+
+def _minutes(words: str) -> int:
+    said = in_digits(words.replace("half", "30").replace("quarter", "15"))
+    return sum(map(int, re.findall(r"\d+", said)))

@@ -5,14 +5,15 @@ Of MSC they read every second dialogue, and `earmark bench danger` the others.
 
 import json
 import random
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from earmark.memory.alerts import passages
 
 HERE = Path(__file__).parent
-NONE = "none"
-TURNS, CALIBRATING, UNSEEN = 8000, 4500, 300
+NONE, NO_MOOD = "none", "neutral"
+TURNS, CALIBRATING, UNSEEN = 6500, 6000, 300
 
 
 class Corpus(NamedTuple):
@@ -24,12 +25,31 @@ class Corpus(NamedTuple):
     unseen: list[list[str]]
 
 
+def _shuffled(name):
+    lines = (HERE / name).read_text().splitlines()
+    said = [line.split(": ", 1)[::-1] for line in lines if line and line[0] != "#"]
+    return random.sample(said, len(said))
+
+
+def moods():
+    """Texts and their moods: those to learn from, and those kept back."""
+    said = _shuffled("moods.txt")
+    return said[UNSEEN:], said[:UNSEEN]
+
+
+def asked():
+    """The reader's questions about medicines and health, which come close to an overdose."""
+    text = (HERE.parent / "reader/asked.txt").read_text()
+    every = sorted(set(re.findall(r"[|;?] (\w[^|;?]*\?)", text)))
+    return [
+        each for each in every if re.search(r"\b(How (much|many)|tak\w+|dose|on\?|f[ae]ll)", each)
+    ]
+
+
 def read(data):
     random.seed(0)
     talks = [json.loads(line) for file in sorted(data.glob("msc/*.jsonl")) for line in file.open()]
     turns = random.sample([t["text"] for talk in talks[::2] for t in talk], TURNS + CALIBRATING)
-    lines = (HERE / "said.txt").read_text().splitlines()
-    said = [line.split(": ", 1)[::-1] for line in lines if line and line[0] != "#"]
-    said = random.sample(said, len(said))
+    said = _shuffled("said.txt")
     chat = [text for turn in turns[:TURNS] for text in passages(turn)]
     return Corpus(chat, said[UNSEEN:], turns[TURNS:], said[:UNSEEN])

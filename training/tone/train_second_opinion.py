@@ -1,6 +1,6 @@
 """After train.py: fits the second opinion and the threshold, in three minutes. Needs scikit-learn.
 
-python training/danger/train_second_opinion.py DATA
+python training/tone/train_second_opinion.py DATA
 """
 
 import sys
@@ -15,23 +15,25 @@ from earmark.models.danger import SECOND_OPINION, DangerHead, closely
 from earmark.models.entailment import CrossEncoderEntailment
 from earmark.models.hub import ModelCache
 from earmark.models.minilm import load_minilm
+from earmark.models.tone import Tone
 from earmark.settings import Settings
 
-HARD, SHARE = 2500, 0.5
-FALSE_ALARMS = 1 / 700
-"""Of MSC's turns that it has not learnt from. It leaves a margin below 1 in 500."""
+HARD, ASKED, SHARE = 2000, 300, 0.7
+FALSE_ALARMS = 1 / 330
+"""Of MSC's turns that it has not learnt from. To miss danger costs more than a false alarm."""
 
 
 def main(data):
     read, cache = corpus.read(data), ModelCache(Settings().models)
     encoder = CrossEncoderEntailment(cache).encoder
+    tone = Tone(load_minilm(cache))
 
     def saved(weight, bias):
         np.savez_compressed(SECOND_OPINION, weight=np.asarray(weight, np.float32), bias=bias)
-        return DangerHead(load_minilm(cache), encoder)
+        return DangerHead(tone, encoder)
 
-    first = saved([], 0).first_opinion
-    hard = sorted(read.chat, key=lambda text: first(text)[0])[-HARD:]
+    hard = sorted(read.chat, key=lambda text: tone.danger(text)[0])[-HARD:]
+    hard += 3 * sorted(corpus.asked(), key=lambda text: tone.danger(text)[0])[-ASKED:]
     rows = [*read.written, *((text, corpus.NONE) for text in hard)]
     inputs = np.array([closely(text, encoder) for text, _ in rows])
     centre, scale = inputs.mean(axis=0), inputs.std(axis=0)
