@@ -121,6 +121,8 @@ def may_concern(question: Asked, hits: Sequence[Hit], outdated: Outdated) -> lis
 
     def fits(whole: Passage) -> bool:
         present = _present(whole)
+        if any(roles.is_mistaken(p.role, [e.role for e in present]) for p in question.people[:1]):
+            return False
         asked = [person for person in question.people if person.speaker or person.name]
         asked = asked or [person.owner for person in question.people if person.owner]
         known = [person for person in asked[:1] if person.speaker or person.name]

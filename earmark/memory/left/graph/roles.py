@@ -93,6 +93,14 @@ def includes(wide: str, narrow: str) -> bool:
     return wide == narrow or narrow in narrower(wide)
 
 
+def is_mistaken(asked: str | None, said: Sequence[str | None]) -> bool:
+    """Whether a granddaughter is spoken of and no grandson, or a cat and no dog."""
+    if asked is None or any(includes(asked, r) or includes(r, asked) for r in filter(None, said)):
+        return False
+    groups = (narrower(wide) for wide in _WIDER if wide != "family")
+    return any(asked in group and role in group for group in groups for role in said)
+
+
 def narrower(wide: str) -> list[str]:
     return _WIDER.get(wide, "").split()
 
