@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import get_args
 
-from earmark.language import follow_ups, grammar, lexicon, pronouns
+from earmark.language import bounds, follow_ups, grammar, lexicon, pronouns
 from earmark.language.acts import SmallTalk, Wants
 from earmark.language.clauses import Clause, asserted_clauses
 from earmark.language.dates import DateMention, find_dates
@@ -107,8 +107,8 @@ class Analysis:
         """What the speaker asserts in their own voice."""
         # "I can't find my glasses" asks where they are, and is no news of them.
         seeking = {w.start for each in self.ending if each.act == "place" for w in each.words}
-        found = (c for c in asserted_clauses(self.words) if not self.is_quoted(c.verb))
-        return [clause for clause in found if clause.verb.start not in seeking]
+        found = bounds.mended(asserted_clauses(self.words), self.words)
+        return [c for c in found if not (self.is_quoted(c.verb) or c.verb.start in seeking)]
 
     @cached_property
     def previous(self) -> "Analysis | None":
@@ -140,14 +140,23 @@ class Analysis:
 
     @cached_property
     def goes_on_from(self) -> "Analysis | None":
-        """The speaker's last turn, if that asked and this one asks without naming a subject."""
+        """The speaker's last turn, if that asked and this one points back or names no subject."""
         lower = [word for each in self.questions for word in grammar.lowered(each.words)]
         names = any(word.text.istitle() for each in self.questions for word in each.words[1:])
-        if len(self.questions) != 1 or not _OWN_SUBJECT.isdisjoint(lower) or names:
+        has_own = not (_OWN_SUBJECT.isdisjoint(lower) or self.points_back)
+        if len(self.questions) != 1 or has_own or names:
             return None
         before = next((turn.standalone for turn, own in self.earlier() if own), None)
         asks = self.questions[0].wants in _OF_A_DETAIL and not self.questions[0].for_advice
         return before if asks and before and before.questions else None
+
+    @cached_property
+    def points_back(self) -> bool:
+        """Whether it asks about a "she" or an "it" from before."""
+        last = self._last_sentence
+        if not (last and last.asks and self.conversation.earlier):
+            return False
+        return follow_ups.points_back(self.text, last, self.analyser.syntax)
 
     def earlier(self) -> Iterator[tuple["Analysis", bool]]:
         """The turns before, the latest first, and whether the same person said each."""

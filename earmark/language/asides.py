@@ -52,4 +52,7 @@ def _is_lead_in(word: Word, verb: Word) -> bool:
 def _joins_phrases(conjunction: Word, verb: Word) -> bool:
     """Whether "and" hangs on the verb only because the parser found no better place."""
     later = [word for word in verb.children if word.index > conjunction.index > verb.index]
+    nouns = (w for w in verb.subtree() if w.dep == "conj" and w.pos in ("NOUN", "PROPN"))
+    if any(noun.subtree()[0].index == conjunction.index + 1 for noun in nouns):
+        return True
     return bool(later) and later[0].pos not in ("VERB", "AUX", "PUNCT", "INTJ")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from earmark.language import lexicon
 from earmark.language.asides import is_aside, is_filler
@@ -36,7 +36,9 @@ class Clause:
     def tense(self) -> Lean:
         verbs = [w for w in self.words if w.dep in _AUXILIARIES and w.head is self.verb]
         first = (verbs or [self.verb])[0]
-        if first.stem in ("be", "have") and self.verb.stem in lexicon.PLANNING:
+        undated = takewhile(lambda word: word.kind != "time", self.words)
+        promised = any(word.lower in ("will", "'ll") and word.tag == "MD" for word in undated)
+        if promised or (first.stem in ("be", "have") and self.verb.stem in lexicon.PLANNING):
             return "future"
         if first.tag in ("VBD", "VBN") or (first.stem == "have" and self.verb.tag == "VBN"):
             return "future" if first.stem == "have" and self.verb.stem == "get" else "past"
@@ -45,18 +47,7 @@ class Clause:
 
 def asserted_clauses(words: list[Word]) -> list[Clause]:
     clauses = [c for root in words if root.head is None for c in _Finder(words).visit(root)]
-    return sorted((_with_strays(c, words) for c in clauses), key=lambda clause: clause.verb.index)
-
-
-def _with_strays(clause: Clause, words: list[Word]) -> Clause:
-    """Words in its midst that the parser tied to nothing are still part of what was said."""
-    places = [word.index for word in clause.words]
-    inside = words[min(places) : max(places)]
-    roots = (w for w in inside if w.head is None and not w.child(*SUBJECTS) and w.pos != "INTJ")
-    strays = {w for root in roots if root is not clause.verb for w in root.subtree()}
-    if not strays or not strays <= set(inside) - set(clause.words):
-        return clause
-    return replace(clause, words=sorted([*clause.words, *strays], key=lambda word: word.index))
+    return sorted(clauses, key=lambda clause: clause.verb.index)
 
 
 def is_question(verb: Word) -> bool:
@@ -317,6 +308,8 @@ def _may_head_a_list(word: Word, clause: Clause) -> bool:
         if link.lower in ("between", "with", "for", "of", "like") or link.head is None:
             return False
         link = link.head.head if link.head.dep == "acomp" else link.head
+    if any(each.lower == "both" for each in word.children):
+        return False
     return link is clause.verb and clause.tense != "past" and not word.child("acl", "relcl")
 
 

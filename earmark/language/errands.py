@@ -12,6 +12,7 @@ from earmark.language.grammar import Words
 from earmark.language.numbers import in_digits
 from earmark.language.quotations import Span
 from earmark.language.sentences import Sentence
+from earmark.models.syntax import Word
 from earmark.models.words import stem, stems
 from earmark.text import word_set
 
@@ -23,6 +24,8 @@ _CALLED = {
 }
 _POINTING = word_set("it that them those these this one")
 _GOES_ON = re.compile(r"(?i)^\W*((oh|um|uh|ok|okay)\W+)*(and|also|plus)\b|\b(too|as well)\W*$")
+_ALSO = re.compile(r"(?i)\W+(too|also|as well|please)$")
+_COMMA, _BETWEEN_ITEMS = re.compile(r",\s*(?:and )?"), re.compile(r",\s*(?:and )?| and ")
 _SOON = re.compile(r"(?i)\bin (?:(half an)|an?|(\d+)) (minute|hour)s?\b")
 _LONGEST_ITEM = 6
 
@@ -39,8 +42,13 @@ class Errand:
 
 def errands(analysis: Analysis) -> list[Errand]:
     own = [each for each in analysis.ending if not analysis.is_quoted(each.words[0])]
-    asked = (each for each in own if each.act in get_args(acts.Errand))
-    return [_read(sentence, analysis) for sentence in asked] or _continued(own, analysis)
+    found: list[Errand] = []
+    for sentence in own:
+        if sentence.act in get_args(acts.Errand):
+            found.append(_read(sentence, analysis))
+        elif found and _awaits_items(found[-1]) and _is_a_row(sentence, analysis):
+            found[-1] = _with_more(found[-1], sentence, analysis)
+    return found or _continued(own, analysis)
 
 
 def list_named(words: Words) -> str:
@@ -80,37 +88,69 @@ def _read(sentence: Sentence, analysis: Analysis) -> Errand:
     if act == "remind":
         return Errand(act, [_action_first(said, analysis)], TO_DO, span)
     name = list_named(frame) if "list" in grammar.lowered(frame) else ""
+    if act == "list_add" and point == sentence.words and "list" in grammar.lowered(point):
+        return Errand(act, [], list_named(point), span)  # "Start a packing list."
     if set(grammar.lowered(point)) <= _POINTING | lexicon.FUNCTION_WORDS:
         return Errand(act, _just_named(sentence, analysis) if act == "list_add" else [], name, span)
-    return Errand(act, _items(said, name), name, span)
+    if not name and act == "list_add" and find_dates(said, analysis.conversation.today):
+        return Errand(act, [said], TO_DO, span)
+    return Errand(act, _items(said, name, analysis), name, span)
 
 
 def _continued(own: list[Sentence], analysis: Analysis) -> list[Errand]:
     """ "And eggs" goes on with the speaker's last errand."""
-    if len(own) != 1 or own[0].act not in ("statement", "order", "topic"):
+    if len(own) != 1 or not _is_a_row(own[0], analysis):
         return []
-    words = own[0].words
-    said = re.sub(
-        r"(?i)\W+(too|as well|please)$", "", analysis.text[words[0].start : words[-1].end]
-    )
-    lower = grammar.lowered(words)
-    clausal = not (lexicon.SUBJECTS - {"it"} | lexicon.WH | lexicon.BE).isdisjoint(lower)
-    short = all(len(item.split()) <= _LONGEST_ITEM for item in _items(said, ""))
-    if clausal or not (short and grammar.content_stems(words) and _GOES_ON.search(analysis.text)):
-        return []
+    goes_on = _GOES_ON.search(analysis.text)
     last = next((turn for turn, own in analysis.earlier() if own), None)
-    for errand in errands(last)[-1:] if last else ():
-        if errand.act != "list_clear":
-            said = said.removeprefix("to ")
-            items = [said] if errand.act == "remind" else _items(said, errand.list_name)
-            return [Errand(errand.act, items, errand.list_name, (words[0].start, words[-1].end))]
-    return []
+    if last is None or not (goes_on or any(each.act == "list_add" for each in last.ending)):
+        return []
+    before = errands(last)[-1:]
+    fitting = (e for e in before if _awaits_items(e) or (goes_on and e.act != "list_clear"))
+    return [_with_more(errand, own[0], analysis) for errand in fitting]
 
 
-def _items(said: str, list_name: str) -> list[str]:
-    # One thing to do may well hold an "and".
-    parts = re.split(r",\s*(?:and )?" if list_name == TO_DO else r",\s*(?:and )?| and ", said)
+def _awaits_items(errand: Errand) -> bool:
+    return errand.act == "list_add" and not errand.items
+
+
+def _is_a_row(sentence: Sentence, analysis: Analysis) -> bool:
+    """Of things to buy or do, and no clause."""
+    lower = grammar.lowered(sentence.words)
+    clausal = not (lexicon.SUBJECTS - {"it"} | lexicon.WH | lexicon.BE).isdisjoint(lower)
+    parts = _BETWEEN_ITEMS.split(analysis.text[sentence.words[0].start : sentence.words[-1].end])
+    short = all(len(_ALSO.sub("", part).split()) <= _LONGEST_ITEM for part in parts)
+    named = bool(grammar.content_stems(sentence.words))
+    return sentence.act in ("statement", "order", "topic") and named and short and not clausal
+
+
+def _with_more(errand: Errand, sentence: Sentence, analysis: Analysis) -> Errand:
+    span = sentence.words[0].start, sentence.words[-1].end
+    said = _ALSO.sub("", analysis.text[slice(*span)]).removeprefix("to ")
+    items = [said] if errand.act == "remind" else _items(said, errand.list_name, analysis)
+    return Errand(errand.act, items, errand.list_name, span)
+
+
+def _items(said: str, list_name: str, analysis: Analysis) -> list[str]:
+    parts = _BETWEEN_ITEMS.split(_ALSO.sub("", said))
+    if list_name == TO_DO:
+        parts = [each for part in _COMMA.split(said) for each in _chores(part, analysis)]
     return [part.strip() for part in parts if grammar.content_stems(grammar.spoken_words(part))]
+
+
+def _chores(said: str, analysis: Analysis) -> list[str]:
+    """One thing to do may well hold an "and", unless each side has a verb and its own object."""
+    halves = said.split(" and ")
+    if halves[1:]:
+        parsed = (analysis.analyser.syntax.parse(f"I will {half}.")[2:] for half in halves)
+        if all(_is_a_chore(words) for words in parsed):
+            return halves
+    return [said]
+
+
+def _is_a_chore(words: list[Word]) -> bool:
+    thing = words[0].child("dobj") if words and words[0].pos == "VERB" else None
+    return thing is not None and thing.pos != "PRON"
 
 
 def _action_first(said: str, analysis: Analysis) -> str:
@@ -134,4 +174,8 @@ def _just_named(sentence: Sentence, analysis: Analysis) -> list[str]:
         before = source.heard if source is not analysis else []
     things = [word for word in before if word.dep in ("dobj", "pobj") and word.kind != "time"]
     named = [w for thing in things[-1:] for w in before if w.index >= thing.subtree()[0].index]
-    return _items(source.text[named[0].start : named[-1].end].rstrip(".,!"), "") if named else []
+    return (
+        _items(source.text[named[0].start : named[-1].end].rstrip(".,!"), "", analysis)
+        if named
+        else []
+    )

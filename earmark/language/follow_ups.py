@@ -1,7 +1,7 @@
 """Rewrites a follow-up so that it stands alone: "and my son?" becomes "where does my son live?"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -49,6 +49,7 @@ class Said:
             and word.dep not in ("compound", "intj", "npadvmod", "appos")
             and word.kind != "time"
             and word.stem not in _ASPECTS
+            and word.lower not in lexicon.WH
             and not any(child.tag[0] == "W" for child in word.children)
         ]
         return sorted(nouns, key=lambda noun: noun.dep == "poss" and noun.head in nouns)
@@ -62,6 +63,13 @@ def may_follow_up(text: str, sentence: Sentence) -> bool:
     leads_in = bool(_LEADING_IN.match(_from_its_start(text, sentence)))
     few = len(grammar.content_stems(sentence.words)) <= 1
     return len(lower) <= _LONGEST and (leads_in or (few and _asks(text, sentence)))
+
+
+def points_back(text: str, sentence: Sentence, syntax: Syntax) -> bool:
+    if (_PERSONAL | _POINTING).isdisjoint(grammar.lowered(sentence.words)):
+        return False
+    words = syntax.parse(_TRAILING.sub("", text[sentence.words[0].start : sentence.words[-1].end]))
+    return any(_unexplained(words, things=True))
 
 
 def standalone(
@@ -114,20 +122,25 @@ def _is_a_phrase(words: Sequence[Word]) -> bool:
 def _filled_in(text: str, earlier: Sequence[Said], syntax: Syntax, things: bool = True) -> str:
     """With a name or a phrase for the first pronoun that the text itself does not explain."""
     words = syntax.parse(text)
-    for word, following in zip(words, [*words[1:], None], strict=True):
-        if word.lower not in _PERSONAL and not (things and _points(word)):
-            continue
-        sort = "thing" if word.lower in ("that", "those") else pronouns.sort_of(word)
-        if any(sort in pronouns.sorts(noun) for noun in words[: word.index] if _is_named(noun)):
-            continue
+    for word, sort in _unexplained(words, things):
         if phrase := _referent(word, sort, words, earlier, syntax):
-            owns = word.lower in ("his", "their", "its") or word.tag == "PRP$"
+            owns = pronouns.owns(word)
             phrase = f"{phrase}'s" if owns else f"in {phrase}" if word.lower == "there" else phrase
             rest = text[word.end :]
-            if following and following.lower == "'s":
+            for following in (w for w in words[word.index + 1 :][:1] if w.lower == "'s"):
                 rest = f" is{text[following.end :]}"
             return f"{text[: word.start]}{phrase}{rest}"
     return text
+
+
+def _unexplained(words: list[Word], things: bool) -> Iterator[tuple[Word, str]]:
+    """Each pronoun that no noun before it fits, with its sort."""
+    for word in words:
+        if word.lower in _PERSONAL or (things and _points(word)):
+            sort = "thing" if word.lower in ("that", "those") else pronouns.sort_of(word)
+            nouns = filter(_is_named, words[: word.index])
+            if not any(sort in pronouns.sorts(noun) for noun in nouns):
+                yield word, sort
 
 
 def _is_named(noun: Word) -> bool:
@@ -178,7 +191,12 @@ def _may_be(noun: Word, sort: str) -> bool:
 
 def _swapped(phrase: str, last: Said, today: date, syntax: Syntax) -> str | None:
     """The last question, with the phrase in the place of one like it."""
-    phrase, asked = phrase.removesuffix("'s"), last.text.rstrip(" ?.")
+    asked = last.text.rstrip(" ?.")
+    owners = [word for word in last.words if word.dep == "poss" and word.head]
+    if phrase.endswith("'s") and owners:
+        # "Who's my doctor? And Wyatt's?"
+        return _replaced(asked, owners[-1].subtree(), phrase)
+    phrase = phrase.removesuffix("'s")
     words = syntax.parse(phrase)
     times = find_dates(phrase, today)
     if times and not grammar.content_stems(grammar.spoken_words(phrase[: times[0].start])):
@@ -200,6 +218,8 @@ def _swapped(phrase: str, last: Said, today: date, syntax: Syntax) -> str | None
         if not people and me:
             return _replaced(asked, me[:1], phrase + "'s" * (me[0].lower == "my"))
         chosen = people
+    elif head.child("poss") and (owned := owners and owners[-1].head):
+        chosen = [owned]
     else:
         chosen = people if people and not head.child("det") else things or people
     return _replaced(asked, _noun_phrase(chosen[0]), phrase) if chosen else None

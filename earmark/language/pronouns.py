@@ -125,7 +125,13 @@ def _agrees(pronoun: Word, noun: Word) -> bool:
 
 def in_place_of(pronoun: Word, noun: Word, own: bool) -> str | None:
     said = phrase(noun, own)
-    return _possessive(said) if said and pronoun.tag == "PRP$" else said
+    return _possessive(said) if said and owns(pronoun) else said
+
+
+def owns(pronoun: Word) -> bool:
+    """Unlike the "her" of "I'm knitting her a scarf", whatever the parser made of it."""
+    has_its_own = pronoun.lower == "her" and pronoun.head and pronoun.head.child("det")
+    return pronoun.lower in ("his", "their", "its") or (pronoun.tag == "PRP$" and not has_its_own)
 
 
 def most_salient(sort: str, passages: Iterable[Passage]) -> tuple[Word, bool] | None:
@@ -193,9 +199,12 @@ def _has_the(noun: Word) -> bool:
 
 def phrase(noun: Word, own: bool) -> str | None:
     parts = [w for child in noun.having(*_NOUN_PARTS) for w in child.subtree()]
-    parts = [word for word in parts if word.index < noun.index] + [noun]
+    # "On Sunday Rohan plays" names no Sunday Rohan.
+    parts = [w for w in parts if w.index < noun.index and (w.kind, noun.pos) != ("time", "PROPN")]
+    parts.append(noun)
     if (name := noun.child("appos")) and name.pos == "PROPN":
-        parts += [*name.having("compound"), name]
+        parts = [*parts * (noun.stem not in lexicon.EMPTY), *name.having("compound"), name]
+        parts += name.having("cc", "conj") * (noun.tag == "NNS")
     if noun.child("conj"):
         parts = [word for word in noun.subtree() if word.pos not in ("PUNCT", "VERB")]
     texts = [spelled(word) for word in parts]

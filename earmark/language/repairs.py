@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from earmark.language.dates.vocabulary import MONTHS, WEEKDAYS
 from earmark.models.syntax import Syntax, Word
@@ -25,7 +26,7 @@ _PADDING = re.compile(
     r"|what do you call it|how do you say)(?: [,?])? (?=\w)"
 )
 _DAYS = {*WEEKDAYS, "today", "tomorrow", "tonight", "yesterday"}
-_LOOK_BACK = 14
+_LOOK_BACK, _LONGEST_ASIDE = 14, 5
 
 
 def may_hold_one(text: str) -> bool:
@@ -74,10 +75,16 @@ def _mend(before: list[Word], edit: list[Word], after: list[Word]) -> list[Word]
     if not before or not after:
         return None
     heard = any(word.dep == "edit" for word in edit)
+    said = [word.lower for word in edit if word.pos != "PUNCT"]
+    if said == ["actually"] and edit[-1].text == ".":
+        return None  # It closes its sentence.
+    if said == ["no"] and not paused and before[-1].pos in ("VERB", "AUX", "ADP", "CCONJ"):
+        return None  # "There's no Sunday school."
+    if paused and (aside := _aside_length(before[-1], after)):
+        after = after[aside:]
     if restart := _restart(before, after):
         sure = paused or heard or after[0].lower == "i" or after[0].pos == "ADP"
-        only_actually = [word.lower for word in edit if word.pos != "PUNCT"] == ["actually"]
-        return before[:-restart] + after if sure and not only_actually else None
+        return before[:-restart] + after if sure and said != ["actually"] else None
     lead = next((at for at, word in enumerate(after[:4]) if _sort(word)), None)
     if lead is None or any(word.pos not in ("ADP", "DET") for word in after[:lead]):
         return None
@@ -101,6 +108,17 @@ def _mend(before: list[Word], edit: list[Word], after: list[Word]) -> list[Word]
     if end < len(after) and tail and after[end].pos == tail[0].pos == "ADP":
         tail = []
     return before[:first] + after[:end] + tail + after[end:]
+
+
+def _aside_length(slip: Word, after: list[Word]) -> int:
+    """Of "what am I saying," between a figure and the bare figure that takes its place."""
+    commas = [at for at, word in enumerate(after[: _LONGEST_ASIDE + 1]) if word.text == ","]
+    if _sort(slip) not in ("number", "day") or not commas:
+        return 0
+    aside, rest = after[: commas[0]], after[commas[0] + 1 :]
+    value = list(takewhile(lambda word: word.pos != "PUNCT", rest))
+    is_bare = value and all(_sort(word) == _sort(slip) for word in value)
+    return len(aside) + 1 if is_bare and all(_sort(w) != _sort(slip) for w in aside) else 0
 
 
 def _restart(before: list[Word], after: list[Word]) -> int:

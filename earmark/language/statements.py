@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise, takewhile, zip_longest
 
 from earmark.language import corrections, lexicon, pronouns, short_answers, wholeness, writing
 from earmark.language.analysis import Analysis, ConversationSoFar
@@ -11,6 +11,7 @@ from earmark.language.clauses import Clause
 from earmark.language.grammar import third_person
 from earmark.language.quotations import Span
 from earmark.models.syntax import Word
+from earmark.models.words import stems
 from earmark.text import bare_words, sentence_case
 
 _MAX_FRAGMENT_WORDS = 12
@@ -159,7 +160,9 @@ def _across_turns(analysis: Analysis) -> list[Statement]:
 
 
 def _goes_on(first: Analysis, second: Analysis, interrupted: bool) -> bool:
-    said = [word for word in second.heard if word.pos != "PUNCT"]
+    opening_words = dropwhile(lambda word: word.pos == "PUNCT", second.heard)
+    sentence = takewhile(lambda word: word.text not in (".", "!", "?"), opening_words)
+    said = [word for word in sentence if word.pos != "PUNCT"]
     before = [word for word in first.heard if word.pos != "PUNCT"]
     if not said or not before or first.quotations or not first.sentences:
         return False
@@ -204,14 +207,27 @@ def _shared_out(statement: Statement, starts: list[tuple[int, int]], lead: int) 
 
 def _asserted(analysis: Analysis) -> list[Statement]:
     found: dict[str, Statement] = {}
-    for clause in analysis.clauses:
+    for clause, following in zip_longest(analysis.clauses, analysis.clauses[1:]):
         if statement := _statement(clause, analysis):
+            if following and _gives_its_value(clause, following, analysis):
+                said = f"{statement.text}, {writing.as_said(following.words, {})}"
+                spans = [*statement.spans, *_spans(following, analysis.words, analysis.heard)]
+                statement = replace(statement, text=said, spans=spans)
             found.setdefault(statement.text, statement)
     return list(found.values())
 
 
+def _gives_its_value(clause: Clause, following: Clause, analysis: Analysis) -> bool:
+    """ "They changed the code, it's 4817": the first half alone would tell nothing."""
+    between = analysis.text[clause.words[-1].end : following.words[0].start]
+    value = [word for word in following.words[2:] if word.pos != "ADV"]
+    pointed = following.words[0].lower in ("it", "that") and following.verb.stem == "be"
+    figures = value and all(w.pos == "NUM" or any(map(str.isdigit, w.text)) for w in value)
+    return bool(between == ", " and pointed and figures and not _statement(following, analysis))
+
+
 def _statement(clause: Clause, analysis: Analysis) -> Statement | None:
-    silent = None if clause.subject else _silent_subject(clause)
+    silent = None if clause.subject else _silent_subject(clause, analysis.words)
     if not (silent or (clause.subject and wholeness.has_tense(clause))):
         return None
     if any(map(analysis.is_quoted, clause.words)) and _reports_speech(clause, analysis):
@@ -225,9 +241,8 @@ def _statement(clause: Clause, analysis: Analysis) -> Statement | None:
             instead[following] = "has" if _is_perfect(following, clause) else "is"
     if silent:
         instead[clause.words[0]] = f"{silent} {clause.words[0].lower}"
-    text, day = writing.dated(
-        writing.as_said(clause.words, instead), analysis.conversation.today, clause.tense
-    )
+    today = analysis.conversation.today
+    text, day = writing.dated_words(clause.words, instead, today, clause.tense)
     places = [word.index for word in clause.words]
     skipped = [w for w in analysis.words[min(places) : max(places)] if w not in clause.words]
     departures = {
@@ -270,12 +285,15 @@ def _runs_on(words: list[Word], last: int) -> bool:
     return bool(following) and following[0].pos not in ("PUNCT", "CCONJ", "SCONJ")
 
 
-def _silent_subject(clause: Clause) -> str | None:
+def _silent_subject(clause: Clause, words: list[Word]) -> str | None:
     """The "I" of "Moved to Oslo" or "can't stand olives". None for a request or a comment."""
     verb = clause.verb
     before = [w for w in clause.words if w.index < verb.index and w.pos != "ADV"]
     lead = [word.lower for word in before if word.dep != "neg"]
     past = verb.tag == "VBD" or (verb.tag == "VBN" and verb.lower.endswith("ed"))
+    subjects = [word for word in words[: verb.index] if word.dep in ("nsubj", "nsubjpass")]
+    if any(word.lower in pronouns.PERSONAL for word in subjects[-1:]):
+        return None  # "She's called Jo, used to run a bank."
     if verb.stem == "be" or any(word.lower == "me" for word in clause.words):
         return None
     if verb.head is not None and not (verb.index < verb.head.index and past):
@@ -312,6 +330,8 @@ def _filled_in(
             phrase = analysis.referent(word, "male") or analysis.referent(word, "female")
         if not phrase or (following and following.pos == "PROPN" and word.tag == "PRP"):
             continue
+        if _is_another(word, phrase, [instead.get(each, each.text) for each in clause.words]):
+            continue
         named.add(pronouns.sort_of(word))
         instead[word] = f"{_AT[clause.verb.stem]} {phrase}" if word.lower == "there" else phrase
         role = "subject" if word in clause.about else "object"
@@ -323,6 +343,14 @@ def _filled_in(
         elif following and following.lower in _IN_FULL:
             instead[following] = _IN_FULL[following.lower]
     return instead, doubts
+
+
+def _is_another(pronoun: Word, phrase: str, said: list[str]) -> bool:
+    """It is not someone whom the clause names besides, and only the nameless are given names."""
+    last = bare_words(phrase.removesuffix("'s"))[-1:]
+    is_named = pronoun.head and pronoun.head.stem == "name" and phrase.split()[-1][0].isupper()
+    named_twice = pronoun.lower in pronouns.PERSONAL and {*last} <= {*bare_words(" ".join(said))}
+    return bool(is_named and lexicon.BEINGS.isdisjoint(stems(phrase))) or named_twice
 
 
 def _is_particular(pronoun: Word, clause: Clause) -> bool:

@@ -6,6 +6,7 @@ from datetime import date
 
 from earmark.language.dates import Lean, event_date, find_dates
 from earmark.language.dates.expressions import COUNT
+from earmark.language.dates.vocabulary import WEEKDAYS
 from earmark.models.syntax import Word
 
 _JOINS_LEFT = re.compile(r"n't|'(s|m|re|ve|ll|d)?|[,;:%)]", re.IGNORECASE)
@@ -14,6 +15,9 @@ _KEPT_PREPOSITION = re.compile(
     r"\b(to|until|till|since|from|by|for|before|after|of|than|through|not) $", re.IGNORECASE
 )
 _RANGE_START = re.compile(rf"\b{COUNT},? (to |or )?$")
+_UNREAD = "\u02b9"
+"""A letter that keeps the word behind it from being taken for a date."""
+_ORDINAL = re.compile(r"\d(st|nd|rd|th)$")
 _PART_OF_DAY = re.compile(r" (morning|afternoon|evening|night)\b")
 _HABIT = re.compile(
     r"\b(every|usually|always|normally|weekly)\b|(?<!from )\b\w+day (to|through) \w+day", re.I
@@ -84,6 +88,20 @@ def is_a_pause(before: Word, after: Word) -> bool:
     return completes or before.dep in ("nsubj", "neg")
 
 
+def dated_words(
+    words: Sequence[Word], instead: Mapping[Word, str], today: date, tense: Lean
+) -> tuple[str, date | None]:
+    """As `dated`, but the "Sunday" of "Sunday school" is no date."""
+    describing = {
+        word: f"{_UNREAD}{word.text}"
+        for word in words
+        if word.lower in WEEKDAYS and word.dep == "compound" and word.head
+        if word.head.pos == "NOUN" and word.head.kind != "time"
+    }
+    text, day = dated(as_said(words, {**instead, **describing}), today, tense)
+    return text.replace(_UNREAD, "") if describing else text, day
+
+
 def dated(text: str, today: date, tense: Lean) -> tuple[str, date | None]:
     """The text with "yesterday" and "on Friday" spelled out as dates, and the day it is about."""
     if _HABIT.search(text) and tense != "past":
@@ -99,7 +117,9 @@ def dated(text: str, today: date, tense: Lean) -> tuple[str, date | None]:
         said = text[mention.start : mention.end]
         # "Two to three years ago" is a range, of which the date would be only one end.
         ends_a_range = said.endswith("ago") and _RANGE_START.search(before)
-        if not mention.relative or after.startswith(("'s", "-")) or ends_a_range:
+        # "In July, not the 4th" has its month elsewhere.
+        monthless = before.endswith("not ") and _ORDINAL.search(said)
+        if not mention.relative or after.startswith(("'s", "-")) or ends_a_range or monthless:
             continue
         phrase = mention.period.phrase
         if _KEPT_PREPOSITION.search(before) or (not before and after.startswith((" is ", " was "))):

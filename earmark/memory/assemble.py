@@ -77,6 +77,7 @@ from earmark.memory.working.edited_context import EditedContext, WorkingContext
 from earmark.memory.working.editor import ModelEditor
 from earmark.memory.working.history import History
 from earmark.memory.working.policy import LocalPolicy
+from earmark.models import pair_head
 from earmark.models.appraisal import AppraisalHead, Appraiser, Features
 from earmark.models.attributes import Attributes, load_attributes
 from earmark.models.chat import ChatModel
@@ -89,6 +90,7 @@ from earmark.models.hearing.word_emotion import WordEmotion, load_word_emotion
 from earmark.models.hub import ModelCache
 from earmark.models.minilm import load_minilm
 from earmark.models.own import Models, OwnChat
+from earmark.models.pair_head import PairHead
 from earmark.models.question_head import QuestionHead
 from earmark.models.reader import SpanReader, SquadReader
 from earmark.models.selector import Selector
@@ -121,6 +123,8 @@ class TextModels:
     appraiser: Appraiser
     danger: DangerHead
     tone: Tone
+    updates: PairHead
+    selector: Selector
     chat: ChatModel | None = None
     """A program's own. The one that the settings name is opened with memory."""
 
@@ -131,7 +135,8 @@ def load_text_models(settings: Settings, own: Models | None = None) -> TextModel
     embedder = own.embedder or load_embedder(settings.embedder, cache)
     word_emotion, entailment = load_word_emotion(embedder, cache), CrossEncoderEntailment(cache)
     parser, attributes = Parser(cache), load_attributes(embedder, cache)
-    tone = Tone(load_minilm(cache))
+    minilm = load_minilm(cache)
+    tone = Tone(minilm)
     return TextModels(
         chat=OwnChat(own.chat) if own.chat else None,
         embedder=embedder,
@@ -146,6 +151,8 @@ def load_text_models(settings: Settings, own: Models | None = None) -> TextModel
         entailment=entailment,
         danger=DangerHead(tone, entailment.encoder),
         tone=tone,
+        selector=Selector(PairHead(minilm, pair_head.SELECTOR)),
+        updates=PairHead(minilm, pair_head.UPDATES),
         appraiser=AppraisalHead(Features(entailment.encoder, word_emotion), attributes.embedder),
     )
 
@@ -153,8 +160,8 @@ def load_text_models(settings: Settings, own: Models | None = None) -> TextModel
 def fact_extractor(models: TextModels) -> Extractor:
     embedder = models.attributes.embedder
     claims = ClaimReader(models.syntax, models.attributes)
-    updater = Updater(embedder, models.entailment)
-    return Extractor(Analyser(models.syntax), Selector(embedder), claims, updater)
+    updater = Updater(models.updates, embedder, models.entailment)
+    return Extractor(Analyser(models.syntax), models.selector, claims, updater)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 from datetime import datetime
 from functools import partial
@@ -17,9 +17,9 @@ from earmark.memory.left.facts.editing import Correction, Which
 from earmark.memory.left.facts.history import Version
 from earmark.memory.left.facts.writing import NewMemory
 from earmark.memory.requests import AskRequest, RecallRequest, When, checked, checked_user
+from earmark.memory.store.paging import all_pages
 from earmark.memory.stream import RecallStream
 from earmark.memory.types import (
-    MAX_PAGE,
     Answer,
     Briefing,
     Erasure,
@@ -32,7 +32,7 @@ from earmark.memory.types import (
     Turn,
 )
 from earmark.models import Models
-from earmark.results import Change, Item, Page, Session, Task, UserProfile
+from earmark.results import Change, Session, Task, UserProfile
 from earmark.settings import Settings, settings_for
 
 
@@ -182,14 +182,14 @@ class MemoryBank:
 
     async def changes(self, user: str, cursor: str | None = None) -> list[Change]:
         """What has happened since the change with this `cursor`, oldest first."""
-        return await _all(partial(self._core.directory.changes, checked_user(user)), cursor)
+        return await all_pages(partial(self._core.directory.changes, checked_user(user)), cursor)
 
     async def sessions(self, user: str) -> list[Session]:
         """Conversations, oldest first. A closed one has a summary."""
-        return await _all(partial(self._core.conversations.sessions, checked_user(user)))
+        return await all_pages(partial(self._core.conversations.sessions, checked_user(user)))
 
     async def users(self) -> list[str]:
-        return [user.id for user in await _all(self._core.directory.users)]
+        return [user.id for user in await all_pages(self._core.directory.users)]
 
     async def persona(self, user: str) -> list[PersonaNode]:
         """The user's traits, and their present feelings about entities, oldest first."""
@@ -222,17 +222,6 @@ class MemoryBank:
     async def erase_user(self, user: str, *, preview: bool = False) -> Erasure:
         """Erase everything about the user with exactly this id."""
         return await self._core.eraser.user(checked_user(user, exact=True), preview=preview)
-
-
-async def _all(
-    read: Callable[[int, str | None], Awaitable[Page[Item]]], cursor: str | None = None
-) -> list[Item]:
-    page = await read(MAX_PAGE, cursor)
-    found = page.items
-    while page.next:
-        page = await read(MAX_PAGE, page.next)
-        found += page.items
-    return found
 
 
 @asynccontextmanager

@@ -47,6 +47,8 @@ class Hit:
     """The turn's other forms, which one slot had no room for. A fact may say who "she" is."""
     retold: bool = False
     """An episode whose text is what was meant, and not word for word what was said."""
+    lead: str = ""
+    """What its speaker said just before, if it points back at that. It is read, and never told."""
 
 
 def as_hit(turn: StoredTurn, profile: Profile, outdated: bool = False) -> Hit:

@@ -33,8 +33,8 @@ class Span(NamedTuple):
 class SpanReader(Protocol):
     """Safe to share between threads."""
 
-    def read(self, question: str, passage: str) -> Span:
-        """The best answer in the passage."""
+    def read(self, question: str, passage: str, lead: str = "") -> Span:
+        """The best answer in the passage, which is read after `lead`."""
 
     def is_rare(self, word: str) -> bool:
         """Whether it knows the word only as a string of letters, as it does a medicine's name."""
@@ -46,9 +46,11 @@ class SquadReader:
         self._recent: Recent[Floats] = Recent(_CACHED)
         self.read("Is it warm?", "It is.")
 
-    def read(self, question: str, passage: str) -> Span:
+    def read(self, question: str, passage: str, lead: str = "") -> Span:
+        passage = f"{lead} {passage}".lstrip()
         encoding = self._encoder.tokenizer.encode(question, passage)
-        own = np.flatnonzero([part == 1 for part in encoding.sequence_ids])
+        pieces = zip(encoding.sequence_ids, encoding.offsets, strict=True)
+        own = np.flatnonzero([part == 1 and start >= len(lead) for part, (start, _) in pieces])
         if not len(own):
             return Span("", _UNREAD)
         logits = self._recent.get(

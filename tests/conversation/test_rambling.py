@@ -67,3 +67,49 @@ async def test_a_plan_in_passing_is_on_the_agenda_until_it_is_moved(earlier, tal
 async def test_an_object_is_never_the_one_who_acts(earlier, server):
     await earlier("Our budgie died on Saturday.", "Daniel came over and buried him for me.")
     assert [m for m in await server.items("memories") if m["text"].count("Daniel") > 1] == []
+
+
+async def test_a_turn_is_read_with_the_one_that_it_points_back_at(earlier, talk):
+    await earlier("I've got myself a caravan at last.", "Got it off a man in Ripon for four grand.")
+    assert "four grand" in await talk("How much was the caravan?")
+
+
+async def test_a_change_in_other_words_comes_before_the_old_plan(earlier, talk):
+    await earlier("My sister Yvette is coming on the 7th of April to stay a week.")
+    await earlier("Yvette rang. She's not coming the 7th, she's coming April 14th.")
+    assert "14" in (await talk("When's my sister getting here?")).partition("Before that")[0]
+
+
+async def test_a_moved_appointment_takes_its_new_hour(earlier, talk):
+    await earlier("I've got the eye clinic on the 12th of March at twenty past ten.")
+    await earlier(
+        "The hospital rang about the eye clinic. They've moved it to the 17th of March, quarter "
+        "past two."
+    )
+    said = await talk("When's the eye clinic?")
+    assert among(said, "17", "quarter past two", "twenty past ten") == ["17", "quarter past two"]
+
+
+async def test_only_the_owner_changes_in_a_follow_up(earlier, talk):
+    await earlier("My doctor is Dr Lindgren.", "My son Wyatt's doctor is Dr Abara.")
+    assert "Abara" in await talk("Who's my doctor?", "And Wyatt's?")
+
+
+async def test_a_list_is_started_and_changed_in_one_breath(talk):
+    said = await talk(
+        "Start me a shopping list. Oats, wraps and paper towels.",
+        "Actually scrap the wraps, and add rice.",
+        "What's on the list?",
+    )
+    assert said == "On your shopping list: Oats, paper towels and rice."
+
+
+async def test_two_chores_are_two_items_and_one_is_done(talk):
+    said = await talk(
+        "Add clean the oven to my to-do list.",
+        "Also mow the lawn and pay the milkman.",
+        "Okay, the oven's done.",
+        "I've paid the milkman.",
+        "What's left to do?",
+    )
+    assert said == "On your to-do list: mow the lawn."

@@ -1,129 +1,97 @@
-"""Trains the heads that choose which statements become facts. Needs scikit-learn.
+"""Trains the head that chooses which statements become facts. Needs torch.
 
-    python training/facts/train_selector.py MSC PRIMOCK
+    PYTHONPATH=training python training/facts/train_selector.py DATA
 
-Worth: a statement from Multi-Session Chat (Xu et al. 2022) counts if it matches one of the notes
-that its labellers wrote. Chat has few codes, doses or appointments, so model-written sentences
-add those. Soundness: model-labelled verdicts on statements from MSC and PriMock57 (Papadopoulos
-Korfiatis et al. 2022), in verdicts.txt. The dialogues that `bench facts` holds out are not read.
+DATA holds msc/ (Xu et al. 2022) and primock/ (Papadopoulos Korfiatis et al. 2022). verdicts.txt
+has model-labelled verdicts on the statements of talk.py. One from MSC is also worth keeping if it
+matches a note that MSC's labellers wrote. Chat has few codes, doses or appointments, so
+model-written sentences add those.
 """
 
 import random
 import sys
-from datetime import date
+import zlib
 from pathlib import Path
-from typing import NamedTuple
+from statistics import fmean
 
-import numpy as np
+import talk
+import torch
 from grammar import HERE, Grammar, as_said
-from scipy.sparse import csr_array, vstack
-from sklearn.linear_model import LogisticRegression
+from pair_tuning import tune
 from update_cases import update_cases
 
 from earmark.bench.facts import scoring
-from earmark.bench.facts.dialogues import read_msc, read_primock
-from earmark.language.analysis import Analyser, ConversationSoFar, EarlierTurn
-from earmark.language.statements import statements
-from earmark.models.attributes import EMBEDDER
-from earmark.models.embedder import load_embedder
+from earmark.bench.facts.dialogues import Dialogue, Line
+from earmark.language.analysis import Analyser
 from earmark.models.hub import ModelCache
-from earmark.models.selector import HEAD, features
+from earmark.models.minilm import load_minilm
+from earmark.models.pair_head import SELECTOR, PairHead, states
+from earmark.models.selector import Selector
 from earmark.models.syntax import Parser
 from earmark.settings import Settings
 
-TODAY = date(2025, 3, 3)
-CHATS, WRITTEN = 500, 1200
-# Chosen by cross-validation on the training dialogues.
-WORTH, SOUND = 0.3, 0.8
+WRITTEN, EPOCHS, KEPT_BACK_EVERY = 1200, 3, 14
+# Whether it is worth keeping, true to its turn, and stands alone.
+LABELS = {
+    "good": (True, True, True),
+    "trivial": (False, True, True),
+    "vague": (None, True, False),
+    "garbled": (None, False, None),
+    "bad": (None, 0.3, 0.3),
+    "": (None, None, None),
+}
 
 
-class Example(NamedTuple):
-    key: str
-    text: str
-    inputs: csr_array
-    worth: bool
+def judged(data, analyser):
+    """Each candidate with its labels, and whether it is kept back."""
+    rows = (line.split() for line in (HERE / "verdicts.txt").read_text().splitlines())
+    verdicts = {key: row[0] for row in rows if row[0] != "#" for key in row[1:]}
+    for dialogue in talk.dialogues(data):
+        for drawn, candidate in talk.drawn(dialogue, analyser):
+            line = dialogue.lines[drawn.line]
+            worth, *sound = LABELS[verdicts.get(drawn.key, "")]
+            if dialogue.name.startswith("session"):
+                noted = any(scoring.keeps(drawn.text, n, False) for n in scoring.notes(line.notes))
+                worth = (noted + bool(noted if worth is None else worth)) / 2
+            yield candidate, (worth, *sound), zlib.crc32(line.text.encode()) % KEPT_BACK_EVERY == 0
 
 
-class Reader:
-    def __init__(self):
-        cache = ModelCache(Settings().models)
-        self.embedder, self.analyser = load_embedder(EMBEDDER, cache), Analyser(Parser(cache))
+def written(analyser):
+    """Tidy sentences, which are all worth keeping or all idle."""
 
-    def read(self, text, earlier=()):
-        for each in statements(self.analyser.analyse(text, ConversationSoFar(TODAY, earlier))):
-            words, embedding = (
-                self.analyser.syntax.parse(each.plain),
-                self.embedder.encode(each.text),
-            )
-            yield each.text, csr_array(features(embedding, words, each.doubts, each.sureness)[None])
+    def read(*turns):
+        dialogue = Dialogue("", [Line("user", text) for text in turns], False)
+        return [candidate for _, candidate in talk.drawn(dialogue, analyser)]
 
-    def spoken(self, dialogues):
-        for dialogue in dialogues:
-            for number, line in enumerate(dialogue.lines):
-                before = dialogue.lines[max(0, number - 4) : number]
-                earlier = [EarlierTurn(each.text, each.speaker == line.speaker) for each in before]
-                for text, inputs in (
-                    self.read(line.text, earlier) if line.speaker != "doctor" else ()
-                ):
-                    noted = any(
-                        scoring.keeps(text, note, False) for note in scoring.notes(line.notes)
-                    )
-                    yield Example(scoring.Drawn(dialogue, number, text).key, text, inputs, noted)
-
-    def written(self):
-        random.seed(0)
-        grammar = Grammar("sentences.txt", "attributes.txt", "worth.txt")
-        for slot, count, worth in (("kept", WRITTEN, True), ("idle", WRITTEN // 2, False)):
-            for said in sorted({as_said(grammar.draw(slot)) for _ in range(count)}):
-                said = said.lower() if random.random() < 0.2 else f"{said[0].upper()}{said[1:]}."
-                yield from (Example("", *each, worth) for each in self.read(said))
-        for case in update_cases():
-            said = self.read(case.earlier)
-            yield from (Example("", *each, True) for each in said)
-            if case.outcome != "nothing":
-                said = self.read(case.later, [EarlierTurn(case.earlier, own=True)])
-                yield from (Example("", *each, True) for each in said)
+    grammar = Grammar("sentences.txt", "attributes.txt", "worth.txt")
+    for slot, count, label in (("kept", WRITTEN, "good"), ("idle", WRITTEN // 2, "trivial")):
+        for said in sorted({as_said(grammar.draw(slot)) for _ in range(count)}):
+            said = said.lower() if random.random() < 0.2 else f"{said[0].upper()}{said[1:]}."
+            yield from ((each, LABELS[label]) for each in read(said))
+    for case in update_cases():
+        turns = [case.earlier, *[case.later] * (case.outcome != "nothing")]
+        yield from ((each, LABELS["good"]) for each in read(*turns))
 
 
-def fit(examples, labels, weights, strength):
-    model = LogisticRegression(C=strength, solver="liblinear")
-    return model.fit(vstack([example.inputs for example in examples]).tocsr(), labels, weights)
+def score(selector, rows):
+    known = [(selector.keeps(each), labels) for each, labels in rows if labels[1] is not None]
+    sound = [labels[1:] == (True, True) for kept, labels in known if kept]
+    good = [kept for kept, labels in known if labels[0] and labels[1:] == (True, True)]
+    print(f"Of {len(known)} kept back, {fmean(good):.1%} of the good are kept,")
+    print(f"and {fmean(sound):.1%} of those that are kept are sound")
 
 
-def heads(chat, consultations, written, verdicts):
-    judged = [example for example in chat + consultations if example.key in verdicts]
-    # The consultations have no notes, so what is sound in them counts as worth keeping.
-    told = [e._replace(worth=verdicts[e.key]) for e in consultations if e.key in verdicts]
-    examples = chat + told + written
-    worth = fit(examples, [example.worth for example in examples], None, 1)
-    tidy = [example for example in written if example.worth]
-    labels = [verdicts[example.key] for example in judged] + [True] * len(tidy)
-    return worth, fit(judged + tidy, labels, [1] * len(judged) + [0.5] * len(tidy), 1)
-
-
-def save(worth, sound):
-    cuts = np.array([WORTH, SOUND])
-    np.savez_compressed(
-        HEAD,
-        weights=np.vstack([worth.coef_, sound.coef_]).astype(np.float16),
-        bias=np.concatenate([worth.intercept_, sound.intercept_]) - np.log(cuts / (1 - cuts)),
-    )
-
-
-def training_dialogues(msc, primock):
-    chats = [dialogue for dialogue in read_msc(Path(msc)) if not dialogue.held_out]
-    random.Random(0).shuffle(chats)
-    return chats[:CHATS], [
-        dialogue for dialogue in read_primock(Path(primock)) if not dialogue.held_out
-    ]
-
-
-def main(msc, primock):
-    reader = Reader()
-    chat, consultations = (list(reader.spoken(each)) for each in training_dialogues(msc, primock))
-    verdicts = scoring.read_verdicts(HERE / "verdicts.txt")
-    save(*heads(chat, consultations, list(reader.written()), verdicts))
+def main(data):
+    random.seed(0)
+    torch.manual_seed(0)
+    cache = ModelCache(Settings().models)
+    model, analyser = load_minilm(cache), Analyser(Parser(cache))
+    every = list(judged(data, analyser))
+    learnt = [*(row[:2] for row in every if not row[2]), *written(analyser)]
+    known = (row for row in learnt if row[1] != LABELS[""])
+    tune([(states(model, *each.inputs), *labels) for each, labels in known], EPOCHS, SELECTOR)
+    score(Selector(PairHead(model, SELECTOR)), [row[:2] for row in every if row[2]])
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(Path(sys.argv[1]))

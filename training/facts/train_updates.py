@@ -1,87 +1,97 @@
-"""Trains the head that decides whether a fact replaces an earlier one. Needs scikit-learn.
+"""Trains the head that decides whether a fact replaces an earlier one. Needs torch.
 
-    python training/facts/train_updates.py MSC
+    PYTHONPATH=training python training/facts/train_updates.py DATA
 
-It learns from the model-written cases of update_cases.py. Pairs of one speaker's facts from one
-session of Multi-Session Chat (Xu et al. 2022), in which next to nothing changes, teach it to leave
-ordinary talk alone.
+It learns from the model-written pairs.txt and update_cases.py. Pairs of one speaker's facts from
+one session of Multi-Session Chat (Xu et al. 2022) in DATA's msc/, in which next to nothing changes,
+teach it to leave ordinary talk alone.
 """
 
 import random
 import sys
-from datetime import date, timedelta
+import zlib
+from collections import Counter
+from datetime import timedelta
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 
-import numpy as np
-from sklearn.model_selection import GroupKFold
-from sklearn.neural_network import MLPClassifier
+import torch
+from grammar import HERE
+from pair_tuning import tune
+from talk import TODAY
 from update_cases import update_cases
 
 from earmark.bench.facts.dialogues import read_msc
 from earmark.language.analysis import Analyser, ConversationSoFar, EarlierTurn
+from earmark.language.dates import event_date
+from earmark.language.statements import Statement, statements
 from earmark.memory.left.facts import neighbours
 from earmark.memory.left.facts.claims import ClaimReader, Told
 from earmark.memory.left.facts.claims.claim import SINGLE
-from earmark.memory.left.facts.extraction import Extractor
 from earmark.memory.left.facts.updates import Updater, guards
-from earmark.memory.left.facts.updates.features import relation
-from earmark.memory.left.facts.updates.updater import HEAD, REPLACES
+from earmark.memory.left.facts.updates.features import flags
 from earmark.models.attributes import EMBEDDER, Attributes
 from earmark.models.embedder import load_embedder
 from earmark.models.entailment import CrossEncoderEntailment
 from earmark.models.hub import ModelCache
-from earmark.models.selector import Selector
+from earmark.models.minilm import load_minilm
+from earmark.models.pair_head import UPDATES, PairHead, states
 from earmark.models.syntax import Parser
 from earmark.settings import Settings
 
-MONDAY = date(2025, 3, 3)
-CHATS, NETWORKS, HIDDEN = 250, 5, 32
+TOMORROW = TODAY + timedelta(1)
+CHATS, ORDINARY, EPOCHS, KEPT_BACK_EVERY = 160, 1800, 4, 12
+MODELS = ModelCache(Settings().models)
+EMBEDDING, PARSER = load_embedder(EMBEDDER, MODELS), Parser(MODELS)
+CLAIMS = ClaimReader(PARSER, Attributes(EMBEDDING))
 
 
-class Untrained(Updater):
-    def decide(self, earlier, later):
-        return "ADD"
+def facts(text, today, earlier=()):
+    turn = Analyser(PARSER).analyse(text, ConversationSoFar(today, earlier))
+    return [Told(each.text, CLAIMS.read(each, today)) for each in statements(turn)]
 
 
-def load_extractor():
-    cache = ModelCache(Settings().models)
-    embedder, parser = load_embedder(EMBEDDER, cache), Parser(cache)
-    updater = Untrained(embedder, CrossEncoderEntailment(cache))
-    claims = ClaimReader(parser, Attributes(embedder))
-    return Extractor(Analyser(parser), Selector(embedder), claims, updater)
+@cache
+def fact(text, today):
+    text = text.rstrip(".")
+    return Told(text, CLAIMS.read(Statement(text, [], event_date(text, today, "future")), today))
 
 
-def facts(extractor, text, today, earlier=()):
-    turn = extractor.analyser.analyse(text, ConversationSoFar(today, earlier))
-    return [entry.told for entry in extractor.extract(turn)]
+def met(earlier, later):
+    return earlier, Told(later.text, neighbours.identified(later.claim, [earlier.claim]))
 
 
-def rivals(extractor, pairs):
-    """Those that the guards leave to the head."""
-    pairs = [(a, Told(b.text, neighbours.identified(b.claim, [a.claim]))) for a, b in pairs]
-    return [p for p in pairs if guards.are_rivals(*p) and not extractor.updater.repeats(*p)]
+def are_neighbours(earlier, later):
+    return bool(neighbours.cues(earlier.claim, "") & neighbours.cues(later.claim, ""))
 
 
-def written(extractor):
-    """(pair, whether it replaces, case)"""
+def written():
+    """Each pair, and whether it replaces."""
+    for line in (HERE / "pairs.txt").read_text().splitlines()[1:]:
+        outcome, earlier, later = line.split(" | ")
+        yield met(fact(earlier, TODAY), fact(later, TOMORROW)), outcome == "replace"
+
+
+def cases():
     for case in update_cases():
-        old = facts(extractor, case.earlier, MONDAY)
-        new = facts(extractor, case.later, MONDAY + timedelta(1), [EarlierTurn(case.earlier, True)])
-        pairs = rivals(extractor, [(a, b) for a in old for b in new])
+        new = facts(case.later, TOMORROW, [EarlierTurn(case.earlier, True)])
+        pairs = [met(old, each) for old in facts(case.earlier, TODAY) for each in new]
+        rivals = [pair for pair in pairs if guards.are_rivals(*pair)]
         # Of several pairs, a case does not say which is the replacement.
-        if case.outcome != "replace" or len(pairs) == 1:
-            yield from ((pair, case.outcome == "replace", case.earlier) for pair in pairs)
+        if case.outcome != "replace":
+            yield from ((pair, False) for pair in pairs)
+        elif len(rivals or pairs) == 1:
+            yield from [((rivals or pairs)[0], True)] * 2
 
 
-def spoken(extractor, msc):
-    dialogues = [dialogue for dialogue in read_msc(Path(msc)) if not dialogue.held_out]
-    for dialogue in random.Random(1).sample(dialogues, CHATS):
+def spoken(msc):
+    dialogues = [dialogue for dialogue in read_msc(msc) if not dialogue.held_out]
+    for dialogue in random.sample(dialogues, CHATS):
         for speaker in sorted({line.speaker for line in dialogue.lines}):
             turns = (line.text for line in dialogue.lines if line.speaker == speaker)
-            said = [fact for text in turns for fact in facts(extractor, text, MONDAY)]
-            pairs = rivals(extractor, combinations(said, 2))
-            yield from ((p, False, dialogue.name) for p in pairs if not is_slip(*p))
+            pairs = combinations([each for text in turns for each in facts(text, TODAY)], 2)
+            yield from ((met(*p), False) for p in pairs if are_neighbours(*p) and not is_slip(*p))
 
 
 def is_slip(earlier, later):
@@ -90,45 +100,37 @@ def is_slip(earlier, later):
     return old.attribute == new.attribute in SINGLE and old.names and new.names - old.names
 
 
-def fit(inputs, labels):
-    """Several small networks side by side, as one."""
-    networks = [
-        MLPClassifier(
-            [HIDDEN], alpha=1, learning_rate_init=0.005, max_iter=60, tol=0.002, random_state=n
-        ).fit(inputs, labels)
-        for n in range(NETWORKS)
-    ]
-    return {
-        "in": np.hstack([each.coefs_[0] for each in networks]),
-        "bias": np.hstack([each.intercepts_[0] for each in networks]),
-        "out": np.hstack([each.coefs_[1][:, 0] for each in networks]) / NETWORKS,
-        "shift": np.mean([each.intercepts_[1] for each in networks]),
-    }
+def is_kept_back(earlier, _):
+    return zlib.crc32(earlier.text.encode()) % KEPT_BACK_EVERY == 0
 
 
-def odds(head, inputs):
-    return np.maximum(inputs @ head["in"] + head["bias"], 0) @ head["out"] + head["shift"]
+def score(name, labelled):
+    head = PairHead(load_minilm(MODELS), UPDATES)
+    updater, counts = Updater(head, EMBEDDING, CrossEncoderEntailment(MODELS)), Counter()
+    for pair, replaces in (each for each in labelled if is_kept_back(*each[0])):
+        counts[replaces] += 1
+        counts[replaces, "replaced"] += are_neighbours(*pair) and updater.decide(*pair) in (
+            "UPDATE",
+            "DELETE",
+        )
+    for replaces, which in ((True, "should be"), (False, "should not")):
+        print(
+            f"{name}: {counts[replaces, 'replaced']} replaced, of {counts[replaces]} that {which}"
+        )
 
 
-def save(stages, labels):
-    heads = {name: fit(inputs, labels) for name, inputs in stages.items()}
-    parts = {f"{name}_{part}": array for name in heads for part, array in heads[name].items()}
-    np.savez_compressed(HEAD, **{name: np.float16(array) for name, array in parts.items()})
-
-
-def main(msc):
-    extractor = load_extractor()
-    pairs, labels, groups = zip(*written(extractor), *spoken(extractor, msc), strict=True)
-    labels = np.array(labels)
-    structure = np.array([relation(*pair) for pair in pairs])
-    meaning = np.hstack([structure, [extractor.updater.meaning(*pair) for pair in pairs]])
-    replaced = np.zeros(len(pairs), bool)
-    for train, test in GroupKFold(4).split(pairs, labels, groups):
-        replaced[test] = odds(fit(meaning[train], labels[train]), meaning[test]) >= REPLACES
-    print(f"Replaced, cross-validated: {replaced[labels].mean():.3f} of those that should be,")
-    print(f"and {replaced[~labels].mean():.3f} of the rest")
-    save({"structure": structure, "meaning": meaning}, labels)
+def main(data):
+    random.seed(0)
+    torch.manual_seed(0)
+    hard, ordinary = list(written()), list(spoken(data / "msc"))
+    learnt = [*hard, *random.sample(ordinary, min(ORDINARY, len(ordinary)))]
+    learnt = [*(each for each in learnt if not is_kept_back(*each[0])), *cases()]
+    model = load_minilm(MODELS)
+    rows = [(states(model, a.text, b.text, flags(a, b)), truth) for (a, b), truth in learnt]
+    tune(rows, EPOCHS, UPDATES)
+    score("Written pairs", hard)
+    score("Ordinary talk", ordinary)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(Path(sys.argv[1]))

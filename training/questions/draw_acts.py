@@ -10,12 +10,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from draw import HERE, Slots, expand, read_rules, tagged
 
 from earmark.bench.abstention.cases import read_cases, retold
-from earmark.language.acts import ASKING
+from earmark.language.acts import ASKING, Errand
 from earmark.language.lexicon import AUXILIARIES, FUNCTION_WORDS, OPENERS, WH
 
 _AUXILIARY = "|".join(word for word in AUXILIARIES if word[0] != "'")
@@ -200,22 +200,28 @@ def examples(data: Path, count: int) -> Iterator[Example]:
     counts = Counter(label for _, label in wordings)
     shares = list(accumulate(counts[label] ** -0.3 for _, label in wordings))
 
+    errands = [each for each in wordings if each[1] in get_args(Errand)]
+
+    def drawn(wording: str, label: str) -> Part:
+        said = expand(wording, slots, "").replace(" 's", "'s")
+        return _wrapped(Part(said.removesuffix("?"), label, "?" * said.endswith("?")), slots)
+
     def draw() -> list[Part]:
-        if random.random() < 0.07:
+        if random.random() < 0.12:
             return [_wrapped(random.choice(said_so), slots)]
         source = random.choices([stated, asked, None], [0.33, 0.27, 0.4])[0]
         if source:
             return [_wrapped(part, slots) for part in random.choice(source)]
-        wording, label = random.choices(wordings, cum_weights=shares)[0]
-        said = expand(wording, slots, "").replace(" 's", "'s")
-        return [_wrapped(Part(said.removesuffix("?"), label, "?" * said.endswith("?")), slots)]
+        return [drawn(*random.choices(wordings, cum_weights=shares)[0])]
 
     for _ in range(count):
         parts = draw()
         # What only its mark makes a question must stand alone, or any last clause would be one.
         while random.random() < 0.35 and not any(part.mark for part in parts):
             before = random.choice(stated) if random.random() < 0.5 else draw()
-            if parts and parts[0].label in ASKING and random.random() < 0.3:
+            joined = bool(parts) and parts[0].label in get_args(Errand) and random.random() < 0.6
+            before = [drawn(*random.choice(errands))] if joined else before
+            if joined or (parts and parts[0].label in ASKING and random.random() < 0.3):
                 parts = [parts[0]._replace(text=f"<frame and> {parts[0].text}"), *parts[1:]]
             parts = [part for part in before if not part.mark] + parts
         if parts and 0 < len((example := _run_on(parts)).words) <= MAX_WORDS:

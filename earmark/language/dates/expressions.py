@@ -25,13 +25,14 @@ _WEEKDAY = rf"(?P<weekday>{any_of(words.WEEKDAYS)})"
 _MONTH = rf"(?P<month>{any_of(words.MONTHS | words.SHORT_MONTHS)})"
 _ORDINAL = rf"\d\d?(?:st|nd|rd|th)|{any_of(words.ORDINALS)}"
 _DAY = rf"(?P<day>{_ORDINAL}|\d\d?(?![:.]\d| ?[ap]\.?m\b))"
-_WHICH = r"(?P<which>last|this past|this coming|the coming|coming|this|next)"
+_WHICH = r"(?P<which>last|this past|this coming|the coming|this|next)"
 _YEAR = r"(?:,? (?:of )?(?:(?P<year>(?:19|20)\d\d)|(?P<which_year>last|this|next) year))"
 _ON_WEEKDAY = rf"(?:(?:{_WHICH} )?{_WEEKDAY},? )?"
 _PREPOSITIONS = "in since until till by from to and of during before after between for around "
 _AFTER_PREPOSITION = "|".join(
     rf"(?<=\b{word}[ -])" for word in (_PREPOSITIONS + "early late mid through a nel").split()
 )
+_UNOWNED = "".join(rf"(?<!\b{word} )" for word in ("the", "my", "our", "his", "their", "in her"))
 _STEPS = {"last": -1, "this past": -1, "next": 1}
 
 _RECURRING_BEFORE = re.compile(r"\b(every|each|any|on an?)( other| single| second)? $")
@@ -109,6 +110,9 @@ def _day_of_month(said: _Said) -> Period:
     steps = [said.step] if "of_month" in said.parts else [-2, -1, 0, 1, 2]
     months = [containing(shift(said.today, step, "month"), "month").last for step in steps]
     options = [one_day(m.replace(day=day), "weekday" in said.parts) for m in months if day <= m.day]
+    if weekday := said.parts.get("weekday"):
+        # A day on which the weekday does not fall would be invented.
+        options = [each for each in options if each.day.weekday() == words.WEEKDAYS[weekday]]
     return choose(options, said.today, "nearest") if len(steps) == 1 else said.choose(options)
 
 
@@ -212,7 +216,7 @@ _RULES: list[tuple[str, Callable[[_Said], Period]]] = [
     (rf"{COUNT} weeks? (?:from|on) {_WEEKDAY}(?<!twice a week on)", _weeks_from_weekday),
     (rf"(?:{_WHICH} )?{_WEEKDAY}", _weekday),
     (
-        rf"(?:(?:earlier|later) )?(?<!the )(?<!my ){_WHICH} (?P<unit>weekend|week|month|year)",
+        rf"(?:(?:earlier|later) )?{_UNOWNED}{_WHICH} (?P<unit>weekend|week|month|year)",
         _named_unit,
     ),
     (r"(?:(?<=over )|(?<=at )|(?<=on ))the (?P<unit>weekend)", _named_unit),

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from earmark.language import grammar, pronouns, repairs
+from earmark.language import grammar, lexicon, pronouns, repairs
 from earmark.language.analysis import Analyser, Analysis
 from earmark.memory.answering.record import Record
 from earmark.memory.answering.rewording import plain
@@ -10,6 +10,8 @@ from earmark.memory.left.graph.roles import role_of
 from earmark.memory.query import Hit
 
 _MAX_CHARACTERS = 600
+_POINTING = lexicon.THIRD_PERSON | {"it", "that"}
+_OPENING_WORDS, _LEAD_WORDS = 8, 22
 
 
 def as_meant(hit: Hit, record: Record, analyser: Analyser) -> Hit:
@@ -20,6 +22,9 @@ def as_meant(hit: Hit, record: Record, analyser: Analyser) -> Hit:
         return hit
     if repairs.may_hold_one(text):
         text = plain(text, analyser.syntax)
+    if not _POINTING.isdisjoint(grammar.lowered(grammar.spoken_words(text)[:_OPENING_WORDS])):
+        own = [turn.text for turn in record.conversation_before(hit).earlier[-2:] if turn.own]
+        hit = replace(hit, lead=" ".join(" ".join(own[-1:]).split()[-_LEAD_WORDS:]))
     if _points_back(text):
         text = _with_a_name(analyser.analyse(text, record.conversation_before(hit)))
     memory = hit.memory.model_copy(update={"text": text})

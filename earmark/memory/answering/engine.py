@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from earmark.memory.answering import excerpts, signals, timeline, updates, verdicts
 from earmark.memory.answering.odds import Evidence
-from earmark.memory.answering.passages import Passage, passages
+from earmark.memory.answering.passages import Passage, may_concern, passages
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.record import Record, told
 from earmark.memory.answering.rewording import quote, reword
@@ -35,14 +35,17 @@ class Engine:
             in_order = timeline.to_come(question, query, self.record)
         if in_order is not None:
             return self._told(in_order, query)
-        evidence = self.selector.select(question, hits, self.record.outdated(hits))
+        outdated = self.record.outdated(hits)
+        evidence = self.selector.select(question, hits, outdated)
         met = any(not signals.missing_words(question, each.passage) for each in evidence)
         if question.wants == "yesno" and not met and (no := self._denial(question, query, hits)):
             return no
         if not evidence:
             return self._what_became_of_it(question, query, hits)
         found = excerpts.items(question, evidence)
-        if updates.is_about_now(question, query) and (news := self._news(question, query, found)):
+        if updates.is_about_now(question, query) and (
+            news := self._news(question, query, found, may_concern(question, hits, outdated))
+        ):
             return excerpts.hedged(news) if found[0].doubtful else news
         said = excerpts.said(question, found, query, self.syntax)
         part = excerpts.telling(question, found[0])
@@ -51,7 +54,9 @@ class Engine:
             return self._denial(question, query, hits) or said
         return f"{verdict} {said}".strip()
 
-    def _news(self, question: Asked, query: Query, found: list[Evidence]) -> str:
+    def _news(
+        self, question: Asked, query: Query, found: list[Evidence], recalled: list[Passage]
+    ) -> str:
         """The answer, if something has been said since that bears on it."""
         if death := updates.death(question, found[0].passage, query, self.record):
             return f"I'm sorry. {quote(death.text, death.hit, query)}"
@@ -65,6 +70,8 @@ class Engine:
         for each in found:
             part = excerpts.telling(question, each)
             later = updates.latest_word(question, each, query, self.record, self.selector)
+            if single and not later:
+                later = updates.later_answer(question, part, recalled, query, self.selector)
             if later:
                 news[later.turn] = later
             if part.hit.memory.pinned or not (later and updates.settles(question, part, later)):

@@ -15,6 +15,7 @@ from earmark.models.words import stem, stems
 
 # About twenty seconds of speech, and the share of it that one quotation may take.
 MAX_WORDS, _QUOTED_WORDS = 50, 39
+UNSURE = "I'm not sure."
 _POINTING = lexicon.THIRD_PERSON | {"it", "that", "this", "these", "those"}
 
 
@@ -53,7 +54,7 @@ def said(question: Asked, found: list[Evidence], query: Query, syntax: Syntax) -
 
 
 def hedged(answer: str) -> str:
-    return f"I'm not sure. {answer}"
+    return f"{UNSURE} {answer}"
 
 
 def _when(part: Passage, answer: frozenset[str]) -> str:

@@ -70,6 +70,10 @@ class Passage:
     def stems(self) -> frozenset[str]:
         return frozenset(grammar.content_stems(self.words))
 
+    @cached_property
+    def lead(self) -> list[Piece]:
+        return grammar.spoken_words(self.hit.lead)
+
     @property
     def turn(self) -> str:
         return self.hit.memory.turn_ids[0]
@@ -187,7 +191,8 @@ def _qualifies(question: Asked, passage: Passage) -> bool:
         for word, after in pairwise(question.words)
         if after.text == "'s" and after.start < after.end
     }
-    sounds = {sound(word.text) for word in passage.words} if question.names else set()
+    said = [*passage.lead, *passage.words]
+    sounds = {sound(word.text) for word in said} if question.names else set()
     named = not question.names or any(sound(name) in sounds for name in question.names)
     return named and question.codes | owners.intersection(question.stems) <= passage.stems
 

@@ -32,6 +32,15 @@ def retell(question: Asked, passage: Passage) -> tuple[str, str]:
     return " ".join(_sentence(each, "?") for each in (before, asked) if each), " ".join(said)
 
 
+def retell_lead(question: Asked, passage: Passage) -> str:
+    """With the names that `retell` gives the question's speakers."""
+    names: dict[str, str] = {}
+    for each in filter(None, (question.follows, question)):
+        _with_names(each.words, each.references, names)
+    references = question.cast.references(passage.lead, passage.hit.speaker)
+    return _sentence(_with_names(passage.lead, references, names), "")
+
+
 def _sentence(words: list[str], stop: str) -> str:
     text = grammar.join(words[:_MAX_WORDS])
     return f"{text[:1].upper()}{text[1:]}{stop}"

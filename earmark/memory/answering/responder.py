@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from earmark.language import grammar, lexicon
 from earmark.language.analysis import Analyser
 from earmark.language.sentences import Sentence
-from earmark.memory.answering import manners
+from earmark.memory.answering import excerpts, manners
 from earmark.memory.answering.as_meant import as_meant
 from earmark.memory.answering.engine import Engine
 from earmark.memory.answering.languages import asks, phrases
@@ -73,18 +73,26 @@ class Responder:
 
     def _answer(self, question: Asked, recalled: Recalled) -> str:
         query = recalled.query
-        if question.wants in ("last_said", "first_said") or question.is_of_nobody_known:
+        if question.wants in ("last_said", "first_said"):
             return ""
         if question.wants == "own_name" and (name := self._own_name(recalled)):
             return f"Your name is {name}."
         is_last = bool(recalled.asked) and question is recalled.asked[-1]
-        felt = self.empathy.answer(query, recalled.meaning) if is_last else None
+        known = not question.is_of_nobody_known
+        felt = self.empathy.answer(query, recalled.meaning) if is_last and known else None
         if felt and question.wants != "yesno":
             return felt
-        forms = filter(None, (recalled.continued, question, recalled.bridged))
+        forms = [recalled.continued, question if known else None, recalled.bridged]
+        if recalled.continued and recalled.analysis and recalled.analysis.points_back:
+            # With its pronoun left in, the question alone would be answered of anything.
+            forms = [*forms[1:], forms[0]] if recalled.recall.standalone else forms[:1]
         hits = [as_meant(hit, self.engine.record, self.analyser) for hit in recalled.hits]
-        answers = (self.engine.answer(form, query, hits) for form in forms)
-        return next(filter(None, answers), felt or "")
+        unsure = ""
+        for answer in (self.engine.answer(form, query, hits) for form in forms if form):
+            if answer and not answer.startswith(excerpts.UNSURE):
+                return answer
+            unsure = unsure or answer
+        return unsure or felt or ""
 
     def _chat(self, recalled: Recalled) -> Reply:
         query, analysis = recalled.query, recalled.analysis

@@ -10,12 +10,12 @@ from earmark.memory.answering import implied, odds, signals
 from earmark.memory.answering.odds import Evidence
 from earmark.memory.answering.passages import Outdated, Passage, may_concern, passages
 from earmark.memory.answering.question import Asked
-from earmark.memory.answering.reader_input import retell
+from earmark.memory.answering.reader_input import retell, retell_lead
 from earmark.memory.answering.sufficiency import is_on_topic
 from earmark.memory.left.graph.memberships import asked_for
 from earmark.memory.left.graph.spelling import sound
 from earmark.memory.query import Hit
-from earmark.models.reader import SpanReader
+from earmark.models.reader import Span, SpanReader
 from earmark.models.relations import Relations
 from earmark.models.words import stems
 
@@ -40,7 +40,7 @@ class PassageSelector:
         whole = [each for each in whole if not implied.is_opposed(question, each)]
         whole = [each for each in whole if not self._is_of_another(question, each)]
         read = [
-            odds.weighed(question, each, self.reader.read(*retell(question, each)), theirs, hits)
+            odds.weighed(question, each, self._read(question, each), theirs, hits)
             for each in _worth_reading(question, whole)
         ]
         read.sort(key=lambda each: each.odds, reverse=True)
@@ -48,8 +48,11 @@ class PassageSelector:
         return _as_facts(question, sure, whole) or [e for e in read[:1] if e.odds >= odds.LIKELY]
 
     def glance(self, question: Asked, passage: Passage) -> Evidence:
-        span = self.reader.read(*retell(question, passage.shortened(question, _READ_WORDS)))
+        span = self._read(question, passage.shortened(question, _READ_WORDS))
         return odds.by_the_reader(question, passage, span)
+
+    def _read(self, question: Asked, passage: Passage) -> Span:
+        return self.reader.read(*retell(question, passage), retell_lead(question, passage))
 
     def _is_of_another(self, question: Asked, passage: Passage) -> bool:
         """It lacks a rare word, or a medicine's name. To the reader, one is like the next."""

@@ -35,7 +35,7 @@ UNREAL = frozenset({"if", "wish", "would", "'d", "should", "might", "maybe", "im
 
 def missing_words(question: Asked, passage: Passage) -> list[str]:
     """The question's content words that the passage does not have."""
-    said = passage.stems
+    said = passage.stems.union(grammar.content_stems(passage.lead))
     missing = {a for a in set(question.stems) - said if not any(akin(a, s) for s in said)}
     missing -= implied.by_attribute(passage.hit.attribute)
     partnered = any(roles.includes("partner", role_of(w.text) or "") for w in passage.words)

@@ -1,7 +1,7 @@
 """Finds later words about the thing that an answer names, so that a missed update is harmless."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from earmark.language import grammar, lexicon
@@ -22,7 +22,7 @@ _NO_THING = lexicon.EMPTY | lexicon.LIGHT | lexicon.ACCUMULATING | lexicon.HANDL
 _LATER_READ, _BESIDE = 4, 2
 _PASSED_OVER = lexicon.FUNCTION_WORDS - {"not"}
 # Log-odds, set on the tuning cases of `earmark bench conversation`.
-_RESTATED, _CHANGED, _BEARS_ON_IT = 1.2, -0.3, -0.7
+_RESTATED, _CHANGED_UNSAID, _CHANGED, _BEARS_ON_IT = 1.2, 0.6, -0.3, -0.7
 _DIED = re.compile(r"((has|'s|is|sadly|just|,) )*(died|dead|passed away|funeral)\b")
 _OF_DEATH = ["died", "dead", "passed away", "funeral"]
 _OWNING = ("his", "her", "their", "your", "'s")
@@ -86,9 +86,31 @@ def latest_word(
     return None
 
 
+def later_answer(
+    question: Asked,
+    told: Passage,
+    recalled: Sequence[Passage],
+    query: Query,
+    selector: PassageSelector,
+) -> Passage | None:
+    """A recalled change that shares no word with it: "she can't come, so it's Friday instead"."""
+    then = excerpts.place_in_time(told, query)[:2]
+    for whole in sorted(recalled, key=lambda each: each.hit.memory.said_at, reverse=True):
+        is_later = excerpts.place_in_time(whole, query)[:2] > then and whole.turn != told.turn
+        if is_later and whole.hit.memory.status == "current" and _CHANGING & _keys(whole):
+            read = selector.glance(question, whole)
+            if read.answer - told.stems and read.odds > _CHANGED_UNSAID:
+                return excerpts.telling(question, read)
+    return None
+
+
+def _keys(passage: Passage) -> set[str]:
+    return {stem(word.text) for word in passage.words}
+
+
 def _tells_a_change(told: Passage, later: Passage) -> bool:
     renumbered = numbers(told) and numbers(later) - numbers(told)
-    return bool(renumbered or _CHANGING & {stem(word.text) for word in later.words})
+    return bool(renumbered or _CHANGING & _keys(later))
 
 
 def _undoes(later: Passage, things: set[str]) -> bool:

@@ -65,12 +65,12 @@ def answer(conn: Connection, question: Asked, query: Query, syntax: Syntax) -> F
         for fact in stored
         for day in _days(fact, days, asked)
     ]
-    said = turn_table.c
-    recent = (said.user == query.profile.user) & said.speaker.in_(whose) & ~said.erased
-    latest = select(turn_table).where(recent, said.at <= query.at).order_by(said.at.desc())
+    turn = turn_table.c
+    recent = (turn.user == query.profile.user) & turn.speaker.in_(whose) & ~turn.erased
+    latest = select(turn_table).where(recent, turn.at <= query.at).order_by(turn.at.desc())
     told = [turns.from_row(row) for row in conn.execute(latest.limit(_TURNS_READ))]
-    entries += [entry for turn in told for entry in _undrawn(conn, turn, question, query, days)]
-    changes = [(turn, words) for turn in told if (words := stems(turn.text)) & _CALLING_OFF]
+    entries += [entry for each in told for entry in _undrawn(conn, each, question, query, days)]
+    changes = [(each, words) for each in told if (words := stems(each.text)) & _CALLING_OFF]
     if not entries:
         return None
     entries = [entry for entry in entries if not _is_called_off(entry, changes)]
@@ -95,7 +95,8 @@ def _undrawn(
     drawn = {fact.event_date for fact in facts.of_turn(conn, turn.key)}
     whole = statements(as_hit(turn, query.profile), question.cast, {})
     for part in (Passage(whole.hit, [clause]) for clause in whole.clauses):
-        for dated in find_dates(part.text, on)[-1:]:
+        named = find_dates(part.text, on)
+        for dated in [each for each in named if not part.text.endswith("not ", 0, each.start)][-1:]:
             first, lead = dated.period.first, grammar.spoken_words(part.text[: dated.start])
             inside = on < first and first in days and dated.period.last in days
             denied = lexicon.NEGATIONS & {*grammar.lowered(lead)} or part.stems & lexicon.ENDING
@@ -105,13 +106,13 @@ def _undrawn(
 
 
 def _is_called_off(entry: _Entry, changes: list[tuple[StoredTurn, frozenset[str]]]) -> bool:
-    """Whether a later turn tells of a change, and names what the plan does before its date."""
+    """Whether a later turn tells of a change, and names the plan by its words before the date."""
     memory = entry.hit.memory
     dated = find_dates(memory.text, memory.said_at.date())
     lead = grammar.spoken_words(memory.text[: dated[0].start] if dated else "")
     things = set(grammar.content_stems(lead)) - OF_ANY_PLAN - lexicon.LIGHT - lexicon.EMPTY
     later = (words for turn, words in changes if turn.at > memory.said_at)
-    return bool(things) and any(things <= words for words in later)
+    return bool(things) and any(len(things & words) >= min(len(things), 2) for words in later)
 
 
 def _entry(day: date, hit: Hit) -> _Entry:

@@ -178,7 +178,8 @@ def _states_a_count(wanted: str, hits: Sequence[Hit], count: int) -> bool:
     for hit in (hit for hit in hits if hit.memory.status == "current"):
         said = grammar.spoken_words(numbers.in_digits(hit.memory.text))
         for at, each in enumerate(said):
-            alike = wanted in {roles.role_of(each.text), *asked_for([stem(each.text)])}
+            alike = wanted in asked_for([stem(each.text)])
+            alike |= roles.includes(wanted, roles.role_of(each.text) or "")
             if alike and any(
                 before.text.isdecimal() and int(before.text) > count for before in said[:at][-2:]
             ):

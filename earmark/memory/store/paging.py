@@ -1,6 +1,6 @@
 """Cursors for lists."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, Row, Select, tuple_, type_coerce
@@ -37,6 +37,17 @@ def page_of_keys(
         raise InvalidInput("cursor must be the `next` of an earlier page of this list")
     later = [key for key in keys if key > int(cursor or 0)]
     return later[:limit], str(later[limit - 1]) if len(later) > limit else None
+
+
+async def all_pages(
+    read: Callable[[int, str | None], Awaitable[Page[Item]]], cursor: str | None = None
+) -> list[Item]:
+    page = await read(MAX_PAGE, cursor)
+    found = page.items
+    while page.next:
+        page = await read(MAX_PAGE, page.next)
+        found += page.items
+    return found
 
 
 def _parse(cursor: str, length: int) -> tuple[int, ...]:

@@ -15,6 +15,7 @@ from earmark.memory.store.facts import StoredFact
 from earmark.models.words import stems
 
 _AS_A_FACT = re.compile(r"I need to (.+)\.|I have (.+) on my [\w-]+ list\.", re.DOTALL)
+_IS_DONE = re.compile(r"(?P<thing>.+) ('s|is|are)( all| now)? (done|sorted|finished|paid)( now)?")
 _GETTING = stems("buy get pick find order do")
 _SAME_LIST_FOR = timedelta(minutes=30)
 
@@ -125,8 +126,13 @@ def _remove(errand: Errand, listed: Sequence[Item], analysis: Analysis, found: C
 
 
 def _reports_done(analysis: Analysis, item: Item) -> bool:
-    """ "I've rung Doreen", "I got the milk"."""
+    """ "I've rung Doreen", "I got the milk", "the oven's done"."""
     stated = [each for each in analysis.ending if not each.asks and each.act != "remind"]
+    for each in stated:
+        if done := _IS_DONE.fullmatch(" ".join(grammar.lowered(each.words))):
+            about = _gist(done["thing"], analysis.conversation.today)
+            if about and about <= item.gist and item.list_name == TO_DO:
+                return True
     if not any(item.gist and item.gist <= set(grammar.content_stems(s.words)) for s in stated):
         return False
     for clause in analysis.clauses:

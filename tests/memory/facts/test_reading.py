@@ -254,3 +254,30 @@ def test_loose_speech_is_cut_where_its_clauses_end(read, said, facts):
 def test_a_pronoun_takes_the_nearest_person(read, who):
     said = read(f"The {who} comes on Mondays, her name's Agnieszka", own("Susan rang yesterday."))
     assert said[-1].text == f"The {who}'s name is Agnieszka"
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("There's no Sunday school till May.", ["There's no Sunday school till May"]),
+        ("We went to Crete the year I retired.", ["We went to Crete the year I retired"]),
+        ("My son eats like a horse.", ["My son eats like a horse"]),
+        ("I sing both alto and tenor.", ["I sing both alto and tenor"]),
+        ("I'm sixty-one, no, what am I on about, sixty-two.", ["I'm sixty-two"]),
+        ("They changed the door code, it's 7730.", ["They changed the door code, it's 7730"]),
+        ("Bea is in her last year.", ["Bea is in her last year"]),
+        ("I live in Oslo I work at Google.", ["I live in Oslo", "I work at Google"]),
+        (
+            "My aunt's a vicar. She's called Jo, used to run a bank.",
+            ["My aunt's a vicar", "My aunt is called Jo"],
+        ),
+    ],
+)
+def test_a_statement_loses_no_word_that_its_meaning_needs(extractor, said, meant):
+    turn = extractor.analyser.analyse(said, ConversationSoFar(MONDAY))
+    assert [statement.text for statement in statements(turn)] == meant
+
+
+def test_two_people_in_a_clause_are_never_taken_for_one(read):
+    facts = read("He's raising her dose to ten milligrams.", own("Dr Okoro rang about the pills."))
+    assert all(fact.text.count("Okoro") <= 1 for fact in facts)

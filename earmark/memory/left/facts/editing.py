@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, StrictBool, model_validator
@@ -22,9 +23,10 @@ from earmark.memory.query import Search
 from earmark.memory.store import facts, feed, speakers, turns, users
 from earmark.memory.store.database import Database
 from earmark.memory.store.facts import StoredFact
+from earmark.memory.store.paging import all_pages
 from earmark.memory.store.tables.facts import facts as table
 from earmark.memory.store.users import Defaults
-from earmark.memory.types import MAX_PAGE, Memory, Metadata, Page, Text
+from earmark.memory.types import Memory, Metadata, Page, Text
 
 Which = Literal["current", "superseded", "all"]
 
@@ -73,12 +75,7 @@ class Facts:
         return await asyncio.to_thread(read)
 
     async def all(self, user: str, status: Which, metadata: Metadata | None = None) -> list[Memory]:
-        page = await self.page(user, status, MAX_PAGE, None, metadata)
-        found = page.items
-        while page.next:
-            page = await self.page(user, status, MAX_PAGE, page.next, metadata)
-            found += page.items
-        return found
+        return await all_pages(partial(self.page, user, status, metadata=metadata))
 
     async def get(self, user: str, id: str) -> Memory:
         def read() -> Memory:

@@ -9,7 +9,9 @@ from earmark.memory.left.facts import quotes
 from earmark.memory.left.facts.claims import ClaimReader
 from earmark.memory.left.facts.ledger import Entry
 from earmark.memory.left.facts.updates import Updater
-from earmark.models.selector import Selector
+from earmark.models.selector import Candidate, Selector
+
+_WORDS_AROUND, _CHARACTERS_AROUND = 4, 60
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,8 @@ class Extractor:
 
     def extract(self, turn: Analysis) -> list[Entry]:
         """With the local models."""
-        return self.entries(turn, list(filter(self._is_kept, statements(turn))), "local")
+        kept = [each for each in statements(turn) if self.selector.keeps(candidate(each, turn))]
+        return self.entries(turn, kept, "local")
 
     def entries(self, turn: Analysis, said: list[Statement], written_by: str) -> list[Entry]:
         entries: list[Entry] = []
@@ -41,12 +44,17 @@ class Extractor:
             entries.append(entry)
         return entries
 
-    def _is_kept(self, statement: Statement) -> bool:
-        words = self.analyser.syntax.parse(statement.plain)
-        return self.selector.keeps(statement.text, words, statement.doubts, statement.sureness)
-
     def _takes_back(self, entry: Entry, earlier: Entry) -> bool:
         if entry.statement.text == earlier.statement.text:
             return True
         offered = entry.statement.corrects or entry.statement.contrasts
         return offered and self.updater.decide(earlier.told, entry.told) != "ADD"
+
+
+def candidate(statement: Statement, turn: Analysis) -> Candidate:
+    start, end = min(statement.spans)[0], max(statement.spans)[1]
+    before = turn.text[max(0, start - _CHARACTERS_AROUND) : start].split()[-_WORDS_AROUND:]
+    after = turn.text[end : end + _CHARACTERS_AROUND].split()[:_WORDS_AROUND]
+    source = " ".join([*before, turn.text[start:end], *after])
+    words = turn.analyser.syntax.parse(statement.plain)
+    return Candidate(statement.text, source, words, statement.doubts, statement.sureness)

@@ -94,10 +94,10 @@ def includes(wide: str, narrow: str) -> bool:
 
 
 def is_mistaken(asked: str | None, said: Sequence[str | None]) -> bool:
-    """Whether a granddaughter is spoken of and no grandson, or a cat and no dog."""
+    """Whether a granddaughter is spoken of and no grandson. A dog may go by its breed."""
     if asked is None or any(includes(asked, r) or includes(r, asked) for r in filter(None, said)):
         return False
-    groups = (narrower(wide) for wide in _WIDER if wide != "family")
+    groups = (narrower(wide) for wide in _WIDER if wide not in ("family", "pet"))
     return any(asked in group and role in group for group in groups for role in said)
 
 

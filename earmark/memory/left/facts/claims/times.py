@@ -25,7 +25,7 @@ _ENDS_PHRASE = (
 )
 _CLOCK = re.compile(
     rf"\b(?P<link>(?:at|to|for|until|from) )?{_TIME}"
-    rf"(?:{_MARKED}|(?<=:\d\d)|(?(link){_ENDS_PHRASE}|(?!)))",
+    rf"(?:{_MARKED}|(?<=:\d\d)|(?(link){_ENDS_PHRASE}|(?(offset){_ENDS_PHRASE}|(?!))))",
     re.IGNORECASE,
 )
 _UP_FROM = 7

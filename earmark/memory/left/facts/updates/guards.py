@@ -15,13 +15,18 @@ _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _LONG_AGO = timedelta(days=500)
 
 
-def are_rivals(earlier: Told, later: Told) -> bool:
-    """Whether both speak of one subject and one attribute, with the same qualifiers."""
+def keeps_apart(earlier: Told, later: Told) -> bool:
+    """Whether both hold, however alike they read."""
     old, new = earlier.claim, later.claim
-    if new.day and new.day < old.said_on - _LONG_AGO and not (old.day or new.ended):
-        return False
+    history = new.day and new.day < old.said_on - _LONG_AGO and not (old.day or new.ended)
+    return bool(history) or _differ_in_qualifier(earlier, later)
+
+
+def are_rivals(earlier: Told, later: Told) -> bool:
+    """Whether both plainly speak of one subject and one attribute."""
+    old, new = earlier.claim, later.claim
     one_subject = same_owner(old, new) or same_role(old, new) or _is_handed_on(earlier, later)
-    return one_subject and _share_a_topic(old, new) and not _differ_in_qualifier(earlier, later)
+    return one_subject and _share_a_topic(old, new)
 
 
 def same_owner(old: Claim, new: Claim) -> bool:

@@ -1,83 +1,67 @@
-"""Fixed guards say which facts are rivals, and a trained head whether one replaces the other.
+"""Fixed guards say which facts must both stay, and a trained head which of the rest replace.
 
 training/facts/train_updates.py trains it. When it is unsure, both facts stay.
 """
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
-from pathlib import Path
-
-import numpy as np
 
 from earmark.language import lexicon
 from earmark.memory.left.facts.claims import Action, Claim, Told
 from earmark.memory.left.facts.claims.claim import TASTES
 from earmark.memory.left.facts.updates import guards
-from earmark.memory.left.facts.updates.features import relation
-from earmark.models.arrays import Floats
+from earmark.memory.left.facts.updates.features import flags
 from earmark.models.embedder import Embedder
 from earmark.models.entailment import Entailment
+from earmark.models.pair_head import PairHead
 
-HEAD = Path(__file__).parents[4] / "models" / "heads" / "updates.npz"
-
-# Log-odds, set by cross-validation on the training pairs. Between the first two, structure leaves
-# the matter open, and the slower entailment model is asked.
-UNLIKELY, LIKELY, REPLACES = -1.0, 4.0, 0.0
+# Log-odds, set on the pairs that training keeps back. Facts that the parse does not show to be
+# rivals need more.
+_REPLACES, _REPLACES_ANYWAY = 0.8, 2.5
 # Bounds the time for one fact (`earmark bench recall`).
-_ASKED_A_FACT = 2
+_READ_A_FACT = 4
 # Set on the tuning cases of `earmark bench updates`.
 _PARAPHRASE, _ENTAILS = 0.72, 0.85
 
 
 class Updater:
-    def __init__(self, embedder: Embedder, entailment: Entailment) -> None:
+    def __init__(self, head: PairHead, embedder: Embedder, entailment: Entailment) -> None:
         """`embedder` is the attribute head's."""
+        self._head = head
         self._embedder = embedder
-        self.entailment = entailment
-
-    @cached_property
-    def _head(self) -> dict[str, Floats]:
-        with np.load(HEAD) as head:
-            return {name: head[name].astype(np.float32) for name in head.files}
+        self._entailment = entailment
 
     def decide(self, earlier: Told, later: Told) -> Action:
         """Both are by one speaker."""
         return self.decide_all([(earlier, later)])[0]
 
     def decide_all(self, pairs: Sequence[tuple[Told, Told]]) -> list[Action]:
-        """Only the likeliest of a later fact's open pairs are looked into. The rest both stay."""
-        settled = [self._settled(*pair) for pair in pairs]
-        inputs = {at: relation(*pairs[at]) for at, action in enumerate(settled) if action is None}
-        odds = {at: self._odds("structure", each) for at, each in inputs.items()}
-        unsure = sorted((at for at in odds if UNLIKELY < odds[at] < LIKELY), key=odds.__getitem__)
-        replaced = {at for at in odds if odds[at] >= LIKELY}
-        asked = Counter[str]()
-        for at in reversed(unsure):
-            asked[pairs[at][1].text] += 1
-            if asked[pairs[at][1].text] > _ASKED_A_FACT:
-                continue
-            both = np.concatenate([inputs[at], self.meaning(*pairs[at])])
-            if self._odds("meaning", both) >= REPLACES:
-                replaced.add(at)
-        return [
-            action or (_replacement(later.claim) if at in replaced else "ADD")
-            for at, (action, (_, later)) in enumerate(zip(settled, pairs, strict=True))
-        ]
+        """Of a later fact's open pairs only the first few are read, rivals before the others."""
+        actions = [self.settled(*pair) for pair in pairs]
+        rivals = {at: guards.are_rivals(*pairs[at]) for at, a in enumerate(actions) if a is None}
+        read = Counter[str]()
+        for at in sorted(rivals, key=lambda at: not rivals[at]):
+            earlier, later = pairs[at]
+            read[later.text] += 1
+            if read[later.text] <= _READ_A_FACT:
+                odds = self._head.odds(earlier.text, later.text, flags(earlier, later))[0]
+                if odds >= (_REPLACES if rivals[at] else _REPLACES_ANYWAY):
+                    actions[at] = _replacement(later.claim)
+        return [action or "ADD" for action in actions]
 
-    def _settled(self, earlier: Told, later: Told) -> Action | None:
+    def settled(self, earlier: Told, later: Told) -> Action | None:
         """None leaves it to the head."""
         old, new = earlier.claim, later.claim
         if _tells_of_a_death(old, new):
             return "DELETE"
-        if not guards.are_rivals(earlier, later):
+        if guards.keeps_apart(earlier, later):
             return "ADD"
-        if self.repeats(earlier, later):
+        if guards.are_rivals(earlier, later) and self._repeats(earlier, later):
             respelled = new.replaces and new.names and later.text != earlier.text
             return "UPDATE" if respelled else "KEEP"
         return None
 
-    def repeats(self, earlier: Told, later: Told) -> bool:
+    def _repeats(self, earlier: Told, later: Told) -> bool:
         """Whether the later fact says nothing new."""
         old, new = earlier.claim, later.claim
         alike = (old.negated, old.ended, old.mode) == (new.negated, new.ended, new.mode)
@@ -98,22 +82,7 @@ class Updater:
             return True
         vectors = self._embedder.embed([earlier.text, later.text])
         close = vectors[0] @ vectors[1] >= _PARAPHRASE
-        return close and self.entailment.infer(earlier.text, later.text).entailment >= _ENTAILS
-
-    def meaning(self, earlier: Told, later: Told) -> Floats:
-        """What the models make of the two sentences, and of the words in which they differ."""
-        old, new = earlier.claim.things, later.claim.things
-        rest = [" ".join(sorted(words)) for words in (old - new, new - old)]
-        vectors = self._embedder.embed([earlier.text, later.text, *rest])
-        odds = np.log(np.maximum(self.entailment.infer(later.text, earlier.text), 1e-4)) / 3
-        cosines = [vectors[0] @ vectors[1], vectors[2] @ vectors[3] if all(rest) else 0]
-        return np.array([*odds, *(4 * cosine - 2 for cosine in cosines)], np.float32)
-
-    def _odds(self, stage: str, inputs: Floats) -> float:
-        hidden = inputs @ self._head[f"{stage}_in"] + self._head[f"{stage}_bias"]
-        return float(
-            np.maximum(hidden, 0) @ self._head[f"{stage}_out"] + self._head[f"{stage}_shift"]
-        )
+        return close and self._entailment.infer(earlier.text, later.text).entailment >= _ENTAILS
 
 
 def _replacement(new: Claim) -> Action:
