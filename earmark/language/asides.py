@@ -36,8 +36,8 @@ def _is_lead_in(word: Word, verb: Word) -> bool:
     if not subjects or word.index >= subjects[-1].index or word.kind == "time":
         return False
     named = subjects[-1].pos == "PROPN" and word.index + 1 == subjects[-1].index
-    if named and word in subjects and word.child("poss"):
-        return False  # "My grandson Alfie" may be parsed as two subjects.
+    if named and (word.child("poss") or subjects[-1].child("poss")):
+        return False  # "My grandson Alfie" may be parsed as two phrases.
     if word.lower == "be" and word.child("acomp") and len(word.subtree()) <= 4:
         return True  # "To be honest, ...".
     if word.pos == "VERB":

@@ -308,7 +308,8 @@ def _may_head_a_list(word: Word, clause: Clause) -> bool:
         if link.lower in ("between", "with", "for", "of", "like") or link.head is None:
             return False
         link = link.head.head if link.head.dep == "acomp" else link.head
-    if any(each.lower == "both" for each in word.children):
+    several = word.dep == "attr" and clause.subject is not None and clause.subject.tag == "NNS"
+    if several or any(each.lower == "both" for each in word.children):
         return False
     return link is clause.verb and clause.tense != "past" and not word.child("acl", "relcl")
 

@@ -77,9 +77,13 @@ def _pointed_at(
     pointer = syntax.relations.tags([word.text for word, _ in said])[at].pointer
     chances: dict[str, float] = defaultdict(float)
     nouns: dict[str, tuple[Word, bool]] = {}
+    # In "her name's Ana" it also points ahead, which says nothing against the nouns before.
+    ruled_out = float(pointer[at + 1 :].sum()) * (said[0][0].index == 0 and at == pronoun.index)
     for (word, own), chance in zip(said[:at], pointer.tolist(), strict=False):
         noun = _head_of(word)
-        if (
+        if _is_given_a_name(pronoun) and _has_a_name(noun):
+            ruled_out += chance
+        elif (
             noun.pos in ("NOUN", "PROPN")
             and _agrees(pronoun, noun)
             and noun.lower != _doer(pronoun)
@@ -87,9 +91,21 @@ def _pointed_at(
             chances[noun.lower] += chance
             nouns[noun.lower] = noun, own
     best = max(chances, key=chances.__getitem__, default="")
-    # In "her name's Ana" it also points ahead, which says nothing against the nouns before.
-    ahead = float(pointer[at + 1 :].sum()) * (said[0][0].index == 0 and at == pronoun.index)
-    return nouns.get(best), chances[best] / max(1 - ahead, _LEAST_LEFT)
+    return nouns.get(best), chances[best] / max(1 - ruled_out, _LEAST_LEFT)
+
+
+def _is_given_a_name(pronoun: Word) -> bool:
+    """ "Her name is Ana" and "she's called Ana", which are said only of the nameless."""
+    head = pronoun.head
+    if head is None or head.child("amod", "compound"):
+        return False
+    passive = pronoun.dep == "nsubjpass" and head.child("oprd") is not None
+    return head.stem == "name" or (head.stem == "call" and passive)
+
+
+def _has_a_name(noun: Word) -> bool:
+    named = any(word.pos == "PROPN" and word.kind == "person" for word in noun.having("appos"))
+    return named or (noun.pos == "PROPN" and noun.stem not in lexicon.BEINGS and not noun.child("det"))
 
 
 def _is_salient(pronoun: Word, noun: Word, passages: list[Passage]) -> bool:

@@ -11,7 +11,6 @@ from earmark.language.clauses import Clause
 from earmark.language.grammar import third_person
 from earmark.language.quotations import Span
 from earmark.models.syntax import Word
-from earmark.models.words import stems
 from earmark.text import bare_words, sentence_case
 
 _MAX_FRAGMENT_WORDS = 12
@@ -346,11 +345,9 @@ def _filled_in(
 
 
 def _is_another(pronoun: Word, phrase: str, said: list[str]) -> bool:
-    """It is not someone whom the clause names besides, and only the nameless are given names."""
+    """It is not someone whom the clause names besides."""
     last = bare_words(phrase.removesuffix("'s"))[-1:]
-    is_named = pronoun.head and pronoun.head.stem == "name" and phrase.split()[-1][0].isupper()
-    named_twice = pronoun.lower in pronouns.PERSONAL and {*last} <= {*bare_words(" ".join(said))}
-    return bool(is_named and lexicon.BEINGS.isdisjoint(stems(phrase))) or named_twice
+    return pronoun.lower in pronouns.PERSONAL and {*last} <= {*bare_words(" ".join(said))}
 
 
 def _is_particular(pronoun: Word, clause: Clause) -> bool:
@@ -373,7 +370,10 @@ def _is_perfect(contraction: Word, clause: Clause) -> bool:
     verb = clause.verb
     if any(word.lower in ("been", "got") for word in clause.words):
         return True
-    if verb is contraction or any(w.lower.endswith("ing") for w in (verb, *verb.having("auxpass"))):
+    if verb is contraction:
+        # No adjective takes an object.
+        return any(word.child("dobj") and word.lower[-2:] == "ed" for word in verb.having("acomp"))
+    if any(word.lower.endswith("ing") for word in (verb, *verb.having("auxpass"))):
         return False
     if verb.lower in ("called", "named", "spelled", "spelt", "based", "married"):
         return False

@@ -77,15 +77,15 @@ def is_a_pause(before: Word, after: Word) -> bool:
     """Whether a comma between the two only marks a hesitation: "I'm allergic to, nuts"."""
     if before.pos == after.pos:
         return after.pos == "PUNCT"
-    if before.pos in ("ADP", "AUX", "DET", "CCONJ", "SCONJ", "PUNCT") or before.tag in (
-        "PRP$",
-        "TO",
-    ):
-        return True
     while after.head and after.head.index > after.index and after.dep not in ("aux", "auxpass"):
         after = after.head
-    completes = after.dep in ("dobj", "attr", "acomp", "xcomp", "prep", "pobj")
-    return completes or before.dep in ("nsubj", "neg")
+    if before.pos == "ADP":
+        return after.dep != "npadvmod"
+    if before.pos in ("AUX", "DET", "CCONJ", "SCONJ", "PUNCT") or before.tag in ("PRP$", "TO"):
+        return True
+    # After one object, another is an afterthought.
+    completing = () if before.dep in ("dobj", "pobj") else ("dobj", "attr", "acomp")
+    return after.dep in (*completing, "xcomp", "prep", "pobj") or before.dep in ("nsubj", "neg")
 
 
 def dated_words(

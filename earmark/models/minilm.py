@@ -20,7 +20,7 @@ MAX_TOKENS = 256
 _WEIGHTS = "onnx/model_quantized.onnx"
 # The shipped heads were trained on this layer of this model, so it is not a setting.
 _MIDDLE = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
-_CACHED_TOKENS = 2_000
+_CACHED_TOKENS = 8_000
 
 
 class MiniLM:

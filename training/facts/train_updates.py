@@ -2,9 +2,10 @@
 
     PYTHONPATH=training python training/facts/train_updates.py DATA
 
-It learns from the model-written pairs.txt and update_cases.py. Pairs of one speaker's facts from
-one session of Multi-Session Chat (Xu et al. 2022) in DATA's msc/, in which next to nothing changes,
-teach it to leave ordinary talk alone.
+It learns from the model-written pairs.txt, lives.txt and update_cases.py. In the lives, most facts
+that meet share no more than a name. Pairs of one speaker's facts from one session of Multi-Session
+Chat (Xu et al. 2022) in DATA's msc/, in which next to nothing changes, teach it to leave ordinary
+talk alone.
 """
 
 import random
@@ -41,7 +42,7 @@ from earmark.models.syntax import Parser
 from earmark.settings import Settings
 
 TOMORROW = TODAY + timedelta(1)
-CHATS, ORDINARY, EPOCHS, KEPT_BACK_EVERY = 160, 1800, 4, 12
+CHATS, ORDINARY, NEIGHBOURS, EPOCHS, KEPT_BACK_EVERY = 120, 1200, 3, 3, 12
 MODELS = ModelCache(Settings().models)
 EMBEDDING, PARSER = load_embedder(EMBEDDER, MODELS), Parser(MODELS)
 CLAIMS = ClaimReader(PARSER, Attributes(EMBEDDING))
@@ -71,6 +72,25 @@ def written():
     for line in (HERE / "pairs.txt").read_text().splitlines()[1:]:
         outcome, earlier, later = line.split(" | ")
         yield met(fact(earlier, TODAY), fact(later, TOMORROW)), outcome == "replace"
+
+
+def lives():
+    """For each life, each fact's pairs: those that it replaces, and a few of its neighbours."""
+    for life in (HERE / "lives.txt").read_text().split("\n= ")[1:]:
+        current, pairs = {}, []
+        for line in life.strip().splitlines()[1:]:
+            number, text, *marked = line.split(" | ")
+            told = fact(text, TODAY)
+            near = {n: old for n, old in current.items() if are_neighbours(old, told)}
+            told = Told(text, neighbours.identified(told.claim, [t.claim for t in near.values()]))
+            ended = [n.strip() for part in marked for n in part.split(",")]
+            pairs += [((current.pop(n), told), True) for n in ended if n in current]
+            others = [old for n, old in near.items() if n not in ended]
+            random.shuffle(others)
+            others.sort(key=lambda old, told=told: not guards.are_rivals(old, told))
+            pairs += [((old, told), False) for old in others[:NEIGHBOURS]]
+            current[number] = told
+        yield pairs
 
 
 def cases():
@@ -107,7 +127,7 @@ def is_kept_back(earlier, _):
 def score(name, labelled):
     head = PairHead(load_minilm(MODELS), UPDATES)
     updater, counts = Updater(head, EMBEDDING, CrossEncoderEntailment(MODELS)), Counter()
-    for pair, replaces in (each for each in labelled if is_kept_back(*each[0])):
+    for pair, replaces in labelled:
         counts[replaces] += 1
         counts[replaces, "replaced"] += are_neighbours(*pair) and updater.decide(*pair) in (
             "UPDATE",
@@ -125,11 +145,16 @@ def main(data):
     hard, ordinary = list(written()), list(spoken(data / "msc"))
     learnt = [*hard, *random.sample(ordinary, min(ORDINARY, len(ordinary)))]
     learnt = [*(each for each in learnt if not is_kept_back(*each[0])), *cases()]
+    lived, unseen = [], []
+    for number, pairs in enumerate(lives()):
+        (lived if number % 8 else unseen).extend(pairs)
+    learnt += lived
     model = load_minilm(MODELS)
     rows = [(states(model, a.text, b.text, flags(a, b)), truth) for (a, b), truth in learnt]
     tune(rows, EPOCHS, UPDATES)
-    score("Written pairs", hard)
-    score("Ordinary talk", ordinary)
+    score("Written pairs", [each for each in hard if is_kept_back(*each[0])])
+    score("Ordinary talk", [each for each in ordinary if is_kept_back(*each[0])])
+    score("Lives", unseen)
 
 
 if __name__ == "__main__":

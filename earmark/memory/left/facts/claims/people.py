@@ -2,6 +2,7 @@
 
 from earmark.language import lexicon
 from earmark.language.clauses import SUBJECTS
+from earmark.language.pronouns import PERSONAL
 from earmark.memory.left.facts.claims.terms import is_content, is_name, key_of
 from earmark.models.syntax import Word
 from earmark.models.words import stems
@@ -24,6 +25,14 @@ def owner(root: Word) -> list[Word]:
     attends = attends and (happened or any(word.kind == "time" for word in root.subtree()))
     if attends or (happened and any(word.lower in ("me", "my", "our") for word in affected)):
         return []
+    said = root.subtree()
+    if subject and subject.lower in PERSONAL:
+        # The statement has named them before, or it would not stand alone.
+        before = (w for w in said if w.index < subject.index and w.dep in SUBJECTS)
+        return next(filter(None, map(_person_in, before)), [])
+    if subject and subject.kind == "org" and not subject.children:
+        # A rare name may pass for a firm's. Either way, this is not about the speaker.
+        return [subject] * all(word.lower not in lexicon.FIRST_PERSON for word in said)
     return _person_in(subject)
 
 

@@ -94,6 +94,7 @@ def _differ_in_qualifier(earlier: Told, later: Told) -> bool:
 
 def _labels(told: Told) -> Terms:
     codes = {n for n in told.claim.numbers if n[0].isalpha() and any(map(str.isdigit, n))}
-    days = (m for m in find_dates(told.text, told.claim.said_on) if m.period.first == m.period.last)
-    dated = any(days) or told.claim.mode != "past"
-    return frozenset(codes if dated else codes | set(_YEAR.findall(told.text)))
+    years = _YEAR.findall(told.text) if told.claim.mode == "past" else []
+    dates = find_dates(told.text, told.claim.said_on) if years else []
+    to_the_day = any(each.period.first == each.period.last for each in dates)
+    return frozenset(codes if to_the_day else codes | set(years))
