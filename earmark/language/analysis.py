@@ -151,6 +151,12 @@ class Analysis:
         return before if asks and before and before.questions else None
 
     @cached_property
+    def follows_an_answer(self) -> bool:
+        """Whether the speaker has just asked something, and been told."""
+        turns = list(islice(self.earlier(), 2))
+        return [own for _, own in turns] == [False, True] and bool(turns[1][0].questions)
+
+    @cached_property
     def points_back(self) -> bool:
         """Whether it asks about a "she" or an "it" from before."""
         last = self._last_sentence

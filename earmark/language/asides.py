@@ -40,6 +40,8 @@ def _is_lead_in(word: Word, verb: Word) -> bool:
         return False  # "My grandson Alfie" may be parsed as two phrases.
     if word.lower == "be" and word.child("acomp") and len(word.subtree()) <= 4:
         return True  # "To be honest, ...".
+    if word.pos == "ADV":
+        return word.subtree()[0].lower == "not"  # "Not any more, I've sold it."
     if word.pos == "VERB":
         # "Believe it or not, ..." and "Like I said, ...", but not "If you go, ...".
         phrase = [each.lower for each in word.subtree()]

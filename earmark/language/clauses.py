@@ -281,7 +281,7 @@ def _one_for_each_object(clause: Clause) -> Iterator[Clause]:
     words = clause.words
     first = next((word for word in words if _may_head_a_list(word, clause)), None)
     joiner = "or" if clause.verb.child("neg") else "and"
-    joins = [at for at, word in enumerate(words) if word.dep == "cc"]
+    joins = [at for at, w in enumerate(words) if w.dep == "cc" and words[at - 1].pos != "NUM"]
     if first is None or [words[at].lower for at in joins] != [joiner]:
         yield clause
         return
@@ -290,7 +290,10 @@ def _one_for_each_object(clause: Clause) -> Iterator[Clause]:
     items = [*(list(run) for is_comma, run in runs if not is_comma), words[last + 1 :]]
     if len(items) > 1 and all(map(_is_bare_noun, items)):
         yield from (replace(clause, words=words[:start] + item) for item in items)
-    elif _has_circumstance(words[start:last]) and _has_circumstance(words[last + 1 :]):
+    elif all(
+        _has_circumstance(part, words[last - 1].text == ",")
+        for part in (words[start:last], words[last + 1 :])
+    ):
         # "I take aspirin in the morning, and insulin at night": the second shares the verb.
         yield replace(clause, words=words[: last - (words[last - 1].text == ",")])
         yield replace(clause, words=words[:start] + words[last + 1 :])
@@ -323,10 +326,13 @@ def _is_bare_noun(words: list[Word]) -> bool:
     return heads[0] is words[-1] or (named is not None and named.stem in ("call", "name"))
 
 
-def _has_circumstance(words: list[Word]) -> bool:
-    """A thing, and then its own when or where."""
+def _has_circumstance(words: list[Word], set_off: bool) -> bool:
+    """A thing, and then its own when. If a comma sets the two things off, any detail will do."""
     thing = next((word for word in words if word.head not in words), None)
     if thing is None or thing.pos not in ("NOUN", "PROPN") or thing.kind == "time":
         return False
     later = [word for word in words if word.index > thing.index]
-    return any(w.kind == "time" for w in later) and all(w.pos != "VERB" for w in words)
+    is_someone = thing.stem in lexicon.BEINGS or thing.kind == "person"
+    detailed = set_off and not is_someone and any(word.pos == "ADP" for word in later)
+    dated = any(word.kind == "time" for word in later)
+    return (dated or detailed) and all(word.pos != "VERB" for word in words)

@@ -31,6 +31,12 @@ _LEAD_IN = 60
 _MAX_VALUE = 5
 
 
+def may_hold_one(text: str) -> bool:
+    """A glance, which spares most turns a parse."""
+    marks = _FRAME.finditer(plain(text[:_LEAD_IN]))
+    return any(mark["owns_up"] or mark["disagrees"] for mark in marks)
+
+
 def offered_as(clause: Clause, text: str) -> tuple[bool, bool]:
     """Whether it is put as a correction ("Sorry..."), and whether as a contrast ("No...")."""
     start = clause.words[0].start

@@ -23,7 +23,8 @@ _CALLED = {
     TO_DO: stems("to-do todo do task job chore errand reminder remind remember forget suppose"),
 }
 _POINTING = word_set("it that them those these this one")
-_GOES_ON = re.compile(r"(?i)^\W*((oh|um|uh|ok|okay)\W+)*(and|also|plus)\b|\b(too|as well)\W*$")
+_OPENING = re.compile(r"(?i)^\W*((oh|um|uh|ok|okay)\W+)*(and|also|plus)\b\W*")
+_GOES_ON = re.compile(rf"{_OPENING.pattern}|\b(too|as well)\W*$")
 _ALSO = re.compile(r"(?i)\W+(too|also|as well|please)$")
 _COMMA, _BETWEEN_ITEMS = re.compile(r",\s*(?:and )?"), re.compile(r",\s*(?:and )?| and ")
 _SOON = re.compile(r"(?i)\bin (?:(half an)|an?|(\d+)) (minute|hour)s?\b")
@@ -126,7 +127,7 @@ def _is_a_row(sentence: Sentence, analysis: Analysis) -> bool:
 
 def _with_more(errand: Errand, sentence: Sentence, analysis: Analysis) -> Errand:
     span = sentence.words[0].start, sentence.words[-1].end
-    said = _ALSO.sub("", analysis.text[slice(*span)]).removeprefix("to ")
+    said = _OPENING.sub("", _ALSO.sub("", analysis.text[slice(*span)])).removeprefix("to ")
     items = [said] if errand.act == "remind" else _items(said, errand.list_name, analysis)
     return Errand(errand.act, items, errand.list_name, span)
 

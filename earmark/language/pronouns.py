@@ -105,7 +105,9 @@ def _is_given_a_name(pronoun: Word) -> bool:
 
 def _has_a_name(noun: Word) -> bool:
     named = any(word.pos == "PROPN" and word.kind == "person" for word in noun.having("appos"))
-    return named or (noun.pos == "PROPN" and noun.stem not in lexicon.BEINGS and not noun.child("det"))
+    return named or (
+        noun.pos == "PROPN" and noun.stem not in lexicon.BEINGS and not noun.child("det")
+    )
 
 
 def _is_salient(pronoun: Word, noun: Word, passages: list[Passage]) -> bool:
@@ -221,6 +223,9 @@ def phrase(noun: Word, own: bool) -> str | None:
     if (name := noun.child("appos")) and name.pos == "PROPN":
         parts = [*parts * (noun.stem not in lexicon.EMPTY), *name.having("compound"), name]
         parts += name.having("cc", "conj") * (noun.tag == "NNS")
+    for of in (word for word in noun.having("prep") if word.lower == "of" and not name):
+        short = not of.subtree()[3:] and of.subtree()[-1].pos in ("NOUN", "PROPN")
+        parts += of.subtree() * short  # "The power of attorney".
     if noun.child("conj"):
         parts = [word for word in noun.subtree() if word.pos not in ("PUNCT", "VERB")]
     texts = [spelled(word) for word in parts]

@@ -167,6 +167,9 @@ def _is_stutter(words: list[Word], at: int) -> bool:
     """Whether the word is in the first of two equal runs: "I I", "in the, in the"."""
     if words[at].pos in ("PUNCT", "NUM", "PROPN") or words[at].lower in ("had", "that"):
         return False
+    again = next((word for word in words[at + 1 : at + 3] if word.text != ","), words[at])
+    if words[at].dep in ("dobj", "pobj") and again.dep.startswith("nsubj"):
+        return False  # "I moved it, it's in the shed."
     near = [word for word in words[max(0, at - 3) : at + 8] if word.text not in (",", "-", "...")]
     said, here = [word.lower for word in near], near.index(words[at]) if words[at] in near else -1
     return any(

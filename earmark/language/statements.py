@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import dropwhile, islice, pairwise, takewhile, zip_longest
+from typing import get_args
 
 from earmark.language import corrections, lexicon, pronouns, short_answers, wholeness, writing
+from earmark.language.acts import Errand
 from earmark.language.analysis import Analysis, ConversationSoFar
 from earmark.language.clauses import Clause
+from earmark.language.errands import errands
 from earmark.language.grammar import third_person
 from earmark.language.quotations import Span
 from earmark.models.syntax import Word
@@ -36,6 +39,8 @@ class Statement:
     """Whether it was offered as a correction: "Sorry, I meant..."."""
     contrasts: bool = False
     """Whether it was set against something, which may be no more than a habit: "Actually..."."""
+    follows_on: bool = False
+    """Whether its "it" is the thing that the speaker has just asked about."""
     capitalised: bool = False
     """Whether its first word is no name, and has its capital only for coming first."""
     mends: str = ""
@@ -165,6 +170,8 @@ def _goes_on(first: Analysis, second: Analysis, interrupted: bool) -> bool:
     before = [word for word in first.heard if word.pos != "PUNCT"]
     if not said or not before or first.quotations or not first.sentences:
         return False
+    if any(each.act in get_args(Errand) for each in second.sentences) or errands(first):
+        return False
     if first.sentences[-1].asks or (
         second.sentences and second.sentences[0].asks and len(said) > 8
     ):
@@ -263,6 +270,7 @@ def _statement(clause: Clause, analysis: Analysis) -> Statement | None:
         day,
         corrects,
         contrasts,
+        follows_on=any(each.startswith("thing") for each in doubts) and analysis.follows_an_answer,
         capitalised=clause.words[0].pos == "NOUN",
         doubts=frozenset(doubts | {name for name, found in departures.items() if found}),
         sureness=min(
@@ -319,9 +327,13 @@ def _filled_in(
         if sort in named:
             instead[word] = writing.spelled(word)  # The clause has named them already.
             continue
-        if sort == "plural" and not _is_particular(word, clause):
+        # What has just been asked about is a particular thing.
+        vague = not (
+            _is_particular(word, clause) or (word.dep == "dobj" and _answers(clause, analysis))
+        )
+        if vague and sort == "plural":
             sort = "people"
-        elif sort in ("thing", "place") and not _is_particular(word, clause):
+        elif vague and sort in ("thing", "place"):
             continue
         phrase = analysis.referent(word, sort if sort == "people" else None)
         # "No, they've moved" answers what was said of one person, and takes in their household.
@@ -342,6 +354,17 @@ def _filled_in(
         elif following and following.lower in _IN_FULL:
             instead[following] = _IN_FULL[following.lower]
     return instead, doubts
+
+
+def _answers(clause: Clause, analysis: Analysis) -> bool:
+    """Unlike "I doubt it", it tells more of what the speaker has just asked about."""
+    return (
+        any(
+            word.pos in ("NOUN", "PROPN") or word.lower in pronouns.PERSONAL
+            for word in clause.words
+        )
+        and analysis.follows_an_answer
+    )
 
 
 def _is_another(pronoun: Word, phrase: str, said: list[str]) -> bool:

@@ -113,3 +113,49 @@ async def test_two_chores_are_two_items_and_one_is_done(talk):
         "What's left to do?",
     )
     assert said == "On your to-do list: mow the lawn."
+
+
+@pytest.mark.parametrize(
+    ("stored", "asked", "put_right", "now"),
+    [
+        (
+            "My friend Jo works at Boots.",
+            "Where does Jo work?",
+            "No, that's not right, she's at Specsavers these days.",
+            "your friend Jo is at Specsavers these days",
+        ),
+        (
+            "Imran's got my ladder.",
+            "Who's got my ladder?",
+            "Oh, Gareth's got it now, actually.",
+            "Gareth's got your ladder now",
+        ),
+        (
+            "I lent my drill to Pat.",
+            "Who has my drill?",
+            "Not any more, Des has borrowed it.",
+            "Des has borrowed your drill",
+        ),
+    ],
+)
+async def test_a_corrected_answer_is_read_back(earlier, talk, stored, asked, put_right, now):
+    await earlier(stored)
+    assert await talk(asked, put_right) == f"Got it: {now}."
+
+
+@pytest.mark.parametrize("remark", ["No, I'm fine.", "Sorry, I'm tired.", "I doubt it."])
+async def test_a_remark_after_an_answer_is_not_read_back(earlier, talk, remark):
+    await earlier("I lent my drill to Pat.")
+    assert "Got it:" not in await talk("Who has my drill?", remark)
+
+
+async def test_a_second_borrower_is_no_repetition_and_comes_first(earlier, talk):
+    await earlier("Imran's got my ladder.")
+    await earlier("Gareth's got my ladder now.")
+    said = (await talk("Who has the ladder?")).partition("Before that")[0]
+    assert among(said, "Gareth", "Imran") == ["Gareth"]
+
+
+async def test_a_year_is_not_its_first_day(earlier, talk):
+    await earlier("I had my gallbladder out in 2009.")
+    assert "gallbladder" not in await talk("Did anything happen on January first, 2009?")

@@ -61,9 +61,10 @@ class Engine:
         if death := updates.death(question, found[0].passage, query, self.record):
             return f"I'm sorry. {quote(death.text, death.hit, query)}"
         single = question.wants in _SINGLE and not excerpts.wants_several(question)
-        rivals = single and len({each.passage.turn for each in found}) > 1
-        if rivals:
-            latest = max(found, key=lambda each: excerpts.place_in_time(each.passage, query))
+        several = len({each.passage.turn for each in found}) > 1
+        latest = max(found, key=lambda each: excerpts.place_in_time(each.passage, query))
+        rivals = several and (single or self._tells_a_change(latest.passage))
+        if rivals and single:
             found = [latest, *(e for e in found if e is not latest and e.passage.hit.memory.pinned)]
         news: dict[str, Passage] = {}
         standing = []
@@ -85,6 +86,10 @@ class Engine:
             return f"{verdict} {quote(first.text, first.hit, query)}"
         older = (each for each in standing if each.turn not in news)
         return excerpts.latest_first([*news.values(), *older], query)
+
+    def _tells_a_change(self, passage: Passage) -> bool:
+        claims = (told(fact).claim for fact in self.record.behind([passage.hit]))
+        return any(claim.signals_change and not claim.adds for claim in claims)
 
     def _denial(self, question: Asked, query: Query, hits: Sequence[Hit]) -> str:
         """To a yes-or-no question: what was once so and has changed, or what is so instead."""

@@ -16,7 +16,7 @@ from earmark.language.questions import HISTORY
 from earmark.language.quotations import Span, quotations
 from earmark.language.sentences import sentences
 from earmark.memory.answering.people import STRANGER, Cast, Person, Reference
-from earmark.memory.answering.question import Asked
+from earmark.memory.answering.question import OF_ANY_PLAN, Asked
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.spelling import sound
 from earmark.memory.query import Hit
@@ -177,7 +177,7 @@ def fits_date(question: Asked, passage: Passage) -> bool:
 
 def _qualifies(question: Asked, passage: Passage) -> bool:
     """Whether it has the question's codes, names, owners and time. A yes or no may lack them."""
-    if question.wants == "yesno":
+    if question.wants == "yesno" and not (question.period and set(question.stems) <= OF_ANY_PLAN):
         return True
     if question.period and not fits_date(question, passage):
         said_on = passage.hit.memory.said_at.date()

@@ -1,9 +1,11 @@
 """Reads back a correction or a literal, so that a mishearing is caught at once."""
 
-from earmark.language import lexicon, phrasing
+from earmark.language import corrections, lexicon, phrasing
 from earmark.language.analysis import Analysis
 from earmark.language.numbers import in_digits
 from earmark.language.sentences import Sentence
+from earmark.language.statements import Statement, statements
+from earmark.language.writing import from_today
 from earmark.memory.answering.rewording import plain
 from earmark.models.syntax import Syntax
 from earmark.models.words import LITERAL
@@ -11,16 +13,37 @@ from earmark.models.words import LITERAL
 # Of a longer sentence, only the literals are read back.
 _MAX_WORDS = 24
 _MAX_SENTENCES = 2
+_MAX_CHARACTERS = 300
 _HOURS = ("noon", "midnight", "o'clock")
 
 
 def read_back(analysis: Analysis) -> str | None:
-    """None if the turn states nothing that is easily misheard."""
+    """None if the turn puts nothing right, and states nothing that is easily misheard."""
     syntax = analysis.analyser.syntax
     stated = [each for each in analysis.ending if each.act == "statement"]
-    said = [_with_literals(each, analysis) for each in stated if _has_literal(each, analysis)]
+    literal = (_with_literals(each, analysis) for each in stated if _has_literal(each, analysis))
+    said = (stated and _corrections(analysis)) or list(literal)
     told = [_to_speaker(text, syntax) for text in said[-_MAX_SENTENCES:]]
     return f"Got it: {', and '.join(told)}." if told else None
+
+
+def _corrections(analysis: Analysis) -> list[str]:
+    """As they were understood, so that a wrong "she" or "it" is heard too."""
+    answered = analysis.follows_an_answer
+    may_correct = answered or corrections.may_hold_one(analysis.text)
+    if not (may_correct and analysis.conversation.earlier) or analysis.text[_MAX_CHARACTERS:]:
+        return []
+
+    def corrects(each: Statement) -> bool:
+        # "No, I'm fine" and "Sorry, I'm late" put nothing right.
+        names = any(word.istitle() for word in each.text.split()[1:])
+        particular = names or each.mends or "person as subject" in each.doubts
+        return each.follows_on or bool(
+            particular and (each.corrects or (answered and each.contrasts))
+        )
+
+    today = analysis.conversation.today
+    return [from_today(each.plain, today) for each in statements(analysis) if corrects(each)]
 
 
 def _has_literal(sentence: Sentence, analysis: Analysis) -> bool:

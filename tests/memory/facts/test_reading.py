@@ -264,7 +264,10 @@ def test_a_pronoun_takes_the_nearest_person(read, who):
         ("My son eats like a horse.", ["My son eats like a horse"]),
         ("I sing both alto and tenor.", ["I sing both alto and tenor"]),
         ("I'm sixty-one, no, what am I on about, sixty-two.", ["I'm sixty-two"]),
-        ("They changed the door code, it's 7730.", ["They changed the door code, it's 7730"]),
+        ("They put my rent up, that's 950 now.", ["They put my rent up, that's 950 now"]),
+        ("My two nieces are Zora and Naomi.", ["My two nieces are Zora and Naomi"]),
+        ("My mate Kieran's a barber.", ["My mate Kieran's a barber"]),
+        ("We chose the tiles, a sort of green.", ["We chose the tiles, a sort of green"]),
         ("Bea is in her last year.", ["Bea is in her last year"]),
         ("I live in Oslo I work at Google.", ["I live in Oslo", "I work at Google"]),
         (
@@ -281,3 +284,16 @@ def test_a_statement_loses_no_word_that_its_meaning_needs(extractor, said, meant
 def test_two_people_in_a_clause_are_never_taken_for_one(read):
     facts = read("He's raising her dose to ten milligrams.", own("Dr Okoro rang about the pills."))
     assert all(fact.text.count("Okoro") <= 1 for fact in facts)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "There's a kid who mows the lawn, his name is Tyler.",
+        "We've got a new gardener, he's called Tyler.",
+    ],
+)
+def test_a_name_is_not_given_to_somebody_who_has_one(read, said):
+    facts = read(said, own("My son Rick stopped by with some chili."))
+    assert facts
+    assert all("Rick" not in fact.text for fact in facts)

@@ -45,7 +45,7 @@ async def test_medicines_change_one_at_a_time(bank):
         "I'm the last one left now",
     )
     assert (await texts(bank, "superseded"))[1:] == ["I take atorvastatin at night"]
-    assert "The doctor has started me on ezetimibe instead" in await texts(bank)
+    assert "Dr Okafor has started me on ezetimibe instead" in await texts(bank)
 
 
 @pytest.mark.parametrize(

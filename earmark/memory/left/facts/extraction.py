@@ -23,8 +23,11 @@ class Extractor:
 
     def extract(self, turn: Analysis) -> list[Entry]:
         """With the local models."""
-        kept = [each for each in statements(turn) if self.selector.keeps(candidate(each, turn))]
-        return self.entries(turn, kept, "local")
+        # The selector cannot see what was asked, and the speaker hears such a fact read back.
+        kept = (
+            s for s in statements(turn) if s.follows_on or self.selector.keeps(candidate(s, turn))
+        )
+        return self.entries(turn, list(kept), "local")
 
     def entries(self, turn: Analysis, said: list[Statement], written_by: str) -> list[Entry]:
         entries: list[Entry] = []

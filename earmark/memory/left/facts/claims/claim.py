@@ -32,6 +32,8 @@ class Claim(BaseModel, frozen=True):
     """A role, and the name that this fact gives to whoever has it."""
     about: Terms = frozenset()
     """The subject, if that is a thing of theirs: {"dentist", "appoint"}."""
+    by: Terms = frozenset()
+    """Who did it to them: the Tina of "Tina moved my review"."""
     verb: str = ""
     attribute: str = "other"
     """A label of the attribute head. "post" is a job together with its employer."""

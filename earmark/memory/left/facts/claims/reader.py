@@ -34,12 +34,9 @@ class ClaimReader:
         timeless = [w for w in words if not any(start <= w.start < end for start, end in when)]
         said = [word for word in timeless if is_content(word) and word not in dropped + owner]
         subject = [word for noun in root.having(*SUBJECTS) for word in noun.subtree()]
-        if (
-            root.child("dobj")
-            and not owner
-            and any(w.stem in lexicon.PEOPLE or w.kind == "person" for w in subject)
-        ):
-            said = [word for word in said if word not in subject]  # Who did it is no part of it.
+        is_someone = any(w.stem in lexicon.PEOPLE or w.kind == "person" for w in subject)
+        doer = subject if root.child("dobj") and not owner and is_someone else []
+        said = [word for word in said if word not in doer]
         places = [word for prep in root.having("prep") for word in prep.children if word in said]
         moves = any(verb.stem in lexicon.RESCHEDULING for verb in verbs)
         switches = any(word.stem in lexicon.REPLACING and word.pos != "NOUN" for word in words)
@@ -50,6 +47,7 @@ class ClaimReader:
             name=name,
             introduces=people.introduction([w for w in words if w not in dropped], root),
             about=terms(word for word in said if word in subject),
+            by=terms(filter(is_content, doer)),
             verb=verbs[-1].stem,
             attribute=self._attributes.label(text, words),
             words=terms(said),

@@ -19,7 +19,13 @@ def keeps_apart(earlier: Told, later: Told) -> bool:
     """Whether both hold, however alike they read."""
     old, new = earlier.claim, later.claim
     history = new.day and new.day < old.said_on - _LONG_AGO and not (old.day or new.ended)
-    return bool(history) or _differ_in_qualifier(earlier, later)
+    # A second allergy is far likelier than a mistake, and costs more to lose.
+    one_more = "allerg" in old.words & new.words and not (new.stopped or new.replaces)
+    return (
+        bool(history)
+        or (one_more and old.things != new.things)
+        or _differ_in_qualifier(earlier, later)
+    )
 
 
 def are_rivals(earlier: Told, later: Told) -> bool:
@@ -38,6 +44,19 @@ def same_owner(old: Claim, new: Claim) -> bool:
 def same_role(old: Claim, new: Claim) -> bool:
     """Both say who has one role: "my boss is Tom", "Anna is my boss"."""
     return bool(old.introduces and new.introduces and old.introduces[0] == new.introduces[0])
+
+
+def is_of_another(old: Claim, new: Claim) -> bool:
+    """Of facts that are no rivals: each is about somebody, and not the same one."""
+    return bool((old.name or old.role) and (new.name or new.role)) and not same_owner(old, new)
+
+
+def leaves_their_role(old: Claim, new: Claim) -> bool:
+    """Who somebody is does not change with what they do."""
+    if old.introduces is None or not old.introduces[0]:
+        return False
+    undoes = new.ended or new.negated or new.replaces or old.introduces[0] in new.words
+    return not (undoes or same_role(old, new))
 
 
 def people_in(claim: Claim) -> Terms:

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 
 from earmark.language import lexicon
 from earmark.memory.left.facts.claims import Action, Claim, Told
-from earmark.memory.left.facts.claims.claim import TASTES
+from earmark.memory.left.facts.claims.claim import SINGLE, TASTES
 from earmark.memory.left.facts.updates import guards
 from earmark.memory.left.facts.updates.features import flags
 from earmark.models.embedder import Embedder
 from earmark.models.entailment import Entailment
 from earmark.models.pair_head import PairHead
 
-# Log-odds, set on the pairs that training keeps back. Facts that the parse does not show to be
-# rivals need more.
-_REPLACES, _REPLACES_ANYWAY = 0.8, 2.5
+# Log-odds, set on the pairs that training keeps back: for a second home or job, for other rivals,
+# and for facts that the parse does not show to be rivals.
+_TAKES_ITS_SLOT, _REPLACES, _REPLACES_ANYWAY = 0, 1.6, 2.5
 # Bounds the time for one fact (`earmark bench recall`).
 _READ_A_FACT = 4
 # Set on the tuning cases of `earmark bench updates`.
@@ -45,7 +45,9 @@ class Updater:
             read[later.text] += 1
             if read[later.text] <= _READ_A_FACT:
                 odds = self._head.odds(earlier.text, later.text, flags(earlier, later))[0]
-                if odds >= (_REPLACES if rivals[at] else _REPLACES_ANYWAY):
+                if odds >= (
+                    _needed(earlier.claim, later.claim) if rivals[at] else _REPLACES_ANYWAY
+                ):
                     actions[at] = _replacement(later.claim)
         return [action or "ADD" for action in actions]
 
@@ -56,10 +58,13 @@ class Updater:
             return "DELETE"
         if guards.keeps_apart(earlier, later):
             return "ADD"
-        if guards.are_rivals(earlier, later) and self._repeats(earlier, later):
+        if not guards.are_rivals(earlier, later):
+            if guards.is_of_another(old, new):
+                return "ADD"
+        elif self._repeats(earlier, later):
             respelled = new.replaces and new.names and later.text != earlier.text
             return "UPDATE" if respelled else "KEEP"
-        return None
+        return "ADD" if guards.leaves_their_role(old, new) else None
 
     def _repeats(self, earlier: Told, later: Told) -> bool:
         """Whether the later fact says nothing new."""
@@ -68,7 +73,7 @@ class Updater:
         on_time = new.day in (None, old.day) and new.clock in ("", old.clock)
         # "I went swimming", with no date, may be about another time.
         again = old.mode == "past" and old.day and not new.day
-        if not (alike and on_time) or again or new.adds:
+        if not (alike and on_time) or again or new.adds or not new.by <= old.by:
             return False
         if old.introduces and old.introduces == new.introduces:
             return new.mentions <= guards.people_in(old)
@@ -83,6 +88,10 @@ class Updater:
         vectors = self._embedder.embed([earlier.text, later.text])
         close = vectors[0] @ vectors[1] >= _PARAPHRASE
         return close and self._entailment.infer(earlier.text, later.text).entailment >= _ENTAILS
+
+
+def _needed(old: Claim, new: Claim) -> float:
+    return _TAKES_ITS_SLOT if old.attribute in SINGLE and old.slot == new.slot else _REPLACES
 
 
 def _replacement(new: Claim) -> Action:
