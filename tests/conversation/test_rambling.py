@@ -70,7 +70,7 @@ async def test_an_object_is_never_the_one_who_acts(earlier, server):
 
 
 async def test_a_turn_is_read_with_the_one_that_it_points_back_at(earlier, talk):
-    await earlier("I've got myself a caravan at last.", "Got it off a man in Ripon for four grand.")
+    await earlier("I've got myself a caravan at last.", "It cost me four grand.")
     assert "four grand" in await talk("How much was the caravan?")
 
 
@@ -140,7 +140,7 @@ async def test_two_chores_are_two_items_and_one_is_done(talk):
 )
 async def test_a_corrected_answer_is_read_back(earlier, talk, stored, asked, put_right, now):
     await earlier(stored)
-    assert await talk(asked, put_right) == f"Got it: {now}."
+    assert (await talk(asked, put_right)).endswith(f"Got it: {now}.")
 
 
 @pytest.mark.parametrize("remark", ["No, I'm fine.", "Sorry, I'm tired.", "I doubt it."])

@@ -27,7 +27,7 @@ NOW = datetime(2025, 3, 10, 12, tzinfo=UTC)
 CAST = Cast(Names({DEFAULT: DEFAULT}), [])
 # A stray is the turn that search would find in a memory of so many that lacks the answer.
 STRAYS, AMONG = 0.55, 80
-SPOKEN_SHARE, KEPT_BACK_EVERY, REHEARSED = 0.08, 25, 0.35
+SPOKEN_SHARE, KEPT_BACK_EVERY = 0.08, 25
 
 
 class Line(NamedTuple):
@@ -53,9 +53,6 @@ def lines(data):
             said, answered, left = (part.strip() for part in row.split("|"))
             asked = [tuple(each.split(" => ")) for each in answered.split("; ")]
             yield Line(real.get(said, said), asked, left.split("; "))
-
-
-def cases():
     for case in read_cases(HERE.parent / "sufficiency/cases.txt"):
         answered = [(retold(question, None), "") for question in case.answered[:3]]
         yield Line(retold(case.statement, None), answered, [retold(q, None) for q in case.open[:3]])
@@ -109,10 +106,8 @@ def _pairs(some, embedder):
                     yield Pair(*retell(question, stray), False, None)
 
 
-def pairs(data, embedder, new):
-    """Those to learn from, and those kept back. With `new`, only some of the earlier lines."""
+def pairs(data, embedder):
+    """Those to learn from, and those kept back."""
     every = list(lines(data))
-    learnt = [*cases(), *(line for at, line in enumerate(every) if at % KEPT_BACK_EVERY)]
-    if new:
-        learnt = [*learnt[-new:], *random.sample(learnt[:-new], int(new * REHEARSED))]
+    learnt = [line for at, line in enumerate(every) if at % KEPT_BACK_EVERY]
     return [list(_pairs(some, embedder)) for some in (learnt, every[::KEPT_BACK_EVERY])]

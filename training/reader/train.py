@@ -1,9 +1,8 @@
-"""Tunes the adapter of earmark/models/reader.py, in about an hour of one core. Needs torch.
+"""Tunes the adapter of earmark/models/reader.py, in about half an hour of one core. Needs torch.
 
-    PYTHONPATH=training python training/reader/train.py DATA [NEW]
+    PYTHONPATH=training python training/reader/train.py DATA
 
-DATA holds msc/ and primock/. With NEW it goes on from the shipped adapter, on the last NEW lines of
-asked.txt and a sample of the rest.
+DATA holds msc/ and primock/.
 """
 
 import random
@@ -57,7 +56,6 @@ class Reader(nn.Module):
         return SCALE * (inside.logsumexp(1) - logits[:, 0]).sum(1), inside
 
     def adapter(self):
-        """The tuned parameters, by their names in the adapter's file."""
         tuned = {f"qa_outputs.{part}": value for part, value in self.qa_outputs.named_parameters()}
         for layer in self.layers:
             for own, name in DENSE.items():
@@ -67,7 +65,7 @@ class Reader(nn.Module):
             for own, name in NORMS.items():
                 parts = getattr(layer, own).named_parameters()
                 tuned |= {f"{layer.name}.{name}.{part}": value for part, value in parts}
-        return tuned
+        return {name: value.detach().half().numpy() for name, value in tuned.items()}
 
 
 def row(pair, lower):
@@ -116,24 +114,21 @@ def score(reader, rows):
     )
 
 
-def main(data, new=0):
+def main(data):
     random.seed(0)
     torch.manual_seed(0)
     cache = ModelCache(Settings().models)
     lower = Encoder(REPO, cache, max_tokens=MAX_TOKENS, layers=UPPER[0])
     learnt, kept_back = (
         [row(pair, lower) for pair in some]
-        for some in pairs(data, load_embedder(minilm.REPO, cache), new)
+        for some in pairs(data, load_embedder(minilm.REPO, cache))
     )
     reader = Reader(checkpoint(REPO))
-    for name, value in reader.adapter().items() if new else ():
-        value.data = torch.from_numpy(np.load(ADAPTER)[name]).float()
     score(reader, kept_back)
     train(reader, learnt)
     score(reader, kept_back)
-    tuned = {name: value.detach().half().numpy() for name, value in reader.adapter().items()}
-    np.savez_compressed(ADAPTER, **tuned)
+    np.savez_compressed(ADAPTER, **reader.adapter())
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
+    main(Path(sys.argv[1]))

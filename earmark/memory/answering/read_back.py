@@ -17,12 +17,14 @@ _MAX_CHARACTERS = 300
 _HOURS = ("noon", "midnight", "o'clock")
 
 
-def read_back(analysis: Analysis) -> str | None:
+def read_back(analysis: Analysis, low: bool) -> str | None:
     """None if the turn puts nothing right, and states nothing that is easily misheard."""
     syntax = analysis.analyser.syntax
     stated = [each for each in analysis.ending if each.act == "statement"]
     literal = (_with_literals(each, analysis) for each in stated if _has_literal(each, analysis))
-    said = (stated and _corrections(analysis)) or list(literal)
+    # Sympathy for a low mood is not followed by a check of "fifty years".
+    checked = bool(analysis.literals) or not low
+    said = (stated and _corrections(analysis)) or (list(literal) if checked else [])
     told = [_to_speaker(text, syntax) for text in said[-_MAX_SENTENCES:]]
     return f"Got it: {', and '.join(told)}." if told else None
 

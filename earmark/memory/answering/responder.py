@@ -103,9 +103,7 @@ class Responder:
         ):
             return Reply(phrases("en").unknown, abstained=True, open=True)
         felt, low = self.empathy.acknowledge(query)
-        # Sympathy is not followed by a check of "fifty years".
-        checked = None if felt and low and not analysis.literals else read_back(analysis)
-        courtesy = manners.reply(analysis, query, felt, low, checked)
+        courtesy = manners.reply(analysis, query, felt, low, read_back(analysis, low))
         return Reply(courtesy.text, abstained=bool(analysis.questions), open=not courtesy.settled)
 
     def _own_name(self, recalled: Recalled) -> str | None:

@@ -20,7 +20,7 @@ def keeps_apart(earlier: Told, later: Told) -> bool:
     old, new = earlier.claim, later.claim
     history = new.day and new.day < old.said_on - _LONG_AGO and not (old.day or new.ended)
     # A second allergy is far likelier than a mistake, and costs more to lose.
-    one_more = "allerg" in old.words & new.words and not (new.stopped or new.replaces)
+    one_more = "allergi" in old.words & new.words and not (new.stopped or new.replaces)
     return (
         bool(history)
         or (one_more and old.things != new.things)

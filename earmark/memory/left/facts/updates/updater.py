@@ -8,16 +8,16 @@ from collections.abc import Sequence
 
 from earmark.language import lexicon
 from earmark.memory.left.facts.claims import Action, Claim, Told
-from earmark.memory.left.facts.claims.claim import SINGLE, TASTES
+from earmark.memory.left.facts.claims.claim import TASTES
 from earmark.memory.left.facts.updates import guards
 from earmark.memory.left.facts.updates.features import flags
 from earmark.models.embedder import Embedder
 from earmark.models.entailment import Entailment
 from earmark.models.pair_head import PairHead
 
-# Log-odds, set on the pairs that training keeps back: for a second home or job, for other rivals,
-# and for facts that the parse does not show to be rivals.
-_TAKES_ITS_SLOT, _REPLACES, _REPLACES_ANYWAY = 0, 1.6, 2.5
+# Log-odds, set on the pairs that training keeps back: where the parse shows the end of the same
+# thing; for a second home or job; for other rivals; and for facts that it shows to be no rivals.
+_SAYS_SO, _SAME_SLOT, _REPLACES, _REPLACES_ANYWAY = -0.5, 0.2, 1.6, 2.5
 # Bounds the time for one fact (`earmark bench recall`).
 _READ_A_FACT = 4
 # Set on the tuning cases of `earmark bench updates`.
@@ -91,7 +91,10 @@ class Updater:
 
 
 def _needed(old: Claim, new: Claim) -> float:
-    return _TAKES_ITS_SLOT if old.attribute in SINGLE and old.slot == new.slot else _REPLACES
+    ends_it = new.ended or new.verb in lexicon.RESCHEDULING
+    if ends_it and old.things & new.things and not new.negated:
+        return _SAYS_SO
+    return _SAME_SLOT if old.slot and old.slot == new.slot and not new.adds else _REPLACES
 
 
 def _replacement(new: Claim) -> Action:
