@@ -86,6 +86,8 @@ def stretches(words: Words) -> Iterator[Stretch]:
             relative or not _shows_asking(words[start:end], scores[start:end, 1])
         ):
             act = "statement"
+        if act == "list_remove" and (scores[start:end, 1] < 0).all():
+            act = "statement"  # It names a thing, and has no word for taking it off.
         if found and found[-1][2] == act == "statement":
             start = found.pop()[0]
         found.append((start, end, act))

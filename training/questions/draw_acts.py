@@ -176,6 +176,13 @@ def _asked_of_memory() -> Iterator[str]:
                 yield question
 
 
+def _facts() -> list[Part]:
+    """Those that teach updates. Many tell of an ending, in the words of a list's errand."""
+    lines = [(HERE.parent / f"facts/{name}.txt").read_text() for name in ("lives", "pairs")]
+    found = re.findall(r"(?m)(?<=\| )([A-Z][^|\n]+?)\.?(?= \||$)", "\n".join(lines))
+    return [Part(text, "statement") for text in sorted(set(found))]
+
+
 def examples(data: Path, count: int) -> Iterator[Example]:
     turns = [turn for source in written(data, held_out=False).values() for turn in source]
     read = [parts for turn in turns for each in punctuated(turn) if (parts := _parts(each))]
@@ -196,6 +203,7 @@ def examples(data: Path, count: int) -> Iterator[Example]:
     wordings = [(w, name[4:]) for name in slots if name.startswith("act.") for w in slots[name]]
     lines = (HERE / "acts_said.txt").read_text().splitlines()[1:]
     said_so = [Part(*line.split(": ", 1)[::-1]) for line in lines]
+    facts = _facts()
     # A label with few wordings is still drawn often enough to be learnt.
     counts = Counter(label for _, label in wordings)
     shares = list(accumulate(counts[label] ** -0.3 for _, label in wordings))
@@ -209,6 +217,8 @@ def examples(data: Path, count: int) -> Iterator[Example]:
     def draw() -> list[Part]:
         if random.random() < 0.12:
             return [_wrapped(random.choice(said_so), slots)]
+        if random.random() < 0.12:
+            return [_wrapped(random.choice(facts), slots)]
         source = random.choices([stated, asked, None], [0.33, 0.27, 0.4])[0]
         if source:
             return [_wrapped(part, slots) for part in random.choice(source)]

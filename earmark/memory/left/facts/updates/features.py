@@ -10,6 +10,9 @@ def flags(earlier: Told, later: Told) -> list[bool]:
     return [
         *(claim.mode == mode for claim in (old, new) for mode in ("past", "future")),
         *(old.stopped, new.stopped, new.began, new.adds),
+        old.located != new.located,
+        bool(old.numbers) != bool(new.numbers),
+        bool(old.things & new.things) and new.ended,
         *(new.changed, new.replaces, new.rescheduled),
         guards.same_owner(old, new),
         guards.same_role(old, new) and new.introduces != old.introduces,

@@ -15,9 +15,9 @@ from earmark.models.embedder import Embedder
 from earmark.models.entailment import Entailment
 from earmark.models.pair_head import PairHead
 
-# Log-odds, set on the pairs that training keeps back: where the parse shows the end of the same
-# thing; for a second home or job; for other rivals; and for facts that it shows to be no rivals.
-_SAYS_SO, _SAME_SLOT, _REPLACES, _REPLACES_ANYWAY = -0.5, 0.2, 1.6, 2.5
+# Log-odds, set on the pairs that training keeps back: for an "instead" or a second home or job, for
+# the end of the same thing, for other rivals, and for facts that the parse shows to be no rivals.
+_SAYS_SO, _ENDS, _REPLACES, _REPLACES_ANYWAY = -1.0, 0.5, 1.6, 2.0
 # Bounds the time for one fact (`earmark bench recall`).
 _READ_A_FACT = 4
 # Set on the tuning cases of `earmark bench updates`.
@@ -91,10 +91,11 @@ class Updater:
 
 
 def _needed(old: Claim, new: Claim) -> float:
-    ends_it = new.ended or new.verb in lexicon.RESCHEDULING
-    if ends_it and old.things & new.things and not new.negated:
+    elsewhere = old.slot and old.slot == new.slot and not (new.adds or old.names & new.names)
+    if elsewhere or new.replaces:
         return _SAYS_SO
-    return _SAME_SLOT if old.slot and old.slot == new.slot and not new.adds else _REPLACES
+    ends_it = new.ended or new.verb in lexicon.RESCHEDULING
+    return _ENDS if ends_it and old.things & new.things and not new.negated else _REPLACES
 
 
 def _replacement(new: Claim) -> Action:
