@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import get_args
 
 from earmark.language import bounds, follow_ups, grammar, lexicon, pronouns
@@ -130,8 +130,9 @@ class Analysis:
             return self
         syntax, start = self.analyser.syntax, last.words[0].start
         told = (turn._as_said(own) for turn, own in self.earlier())
-        own_lead = self.analyser.analyse(self.text[:start], self.conversation)._as_said(own=True)
-        earlier = list(islice(filter(None, chain([own_lead], told)), _TURNS_FOLLOWED))
+        earlier = list(
+            islice(filter(None, chain([self._said_before(start)], told)), _TURNS_FOLLOWED)
+        )
         said = follow_ups.standalone(self.text, last, earlier, self.conversation.today, syntax)
         if said is None:
             return self
@@ -176,6 +177,13 @@ class Analysis:
     def _last_sentence(self) -> Sentence | None:
         """A question comes before a remark that follows it."""
         return max(reversed(self.ending), key=lambda each: each.asks, default=None)
+
+    def _said_before(self, end: int) -> follow_ups.Said | None:
+        """The sentence before that place, read after no more than two others, to bound the work."""
+        starts = [each.words[0].start for each in self.ending if each.words[0].start < end][-3:]
+        *before, last = [self.text[a:b] for a, b in pairwise([*starts, end])] or [""]
+        so_far = ConversationSoFar(self.conversation.today, [EarlierTurn(t, True) for t in before])
+        return self.analyser.analyse(last, so_far)._as_said(own=True)
 
     def _as_said(self, own: bool) -> follow_ups.Said | None:
         """None for small talk, which a follow-up reaches past."""

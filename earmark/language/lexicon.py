@@ -186,7 +186,6 @@ CHANGED |= {f"in {span}" for span in ("weeks", "months", "years", "ages")}
 REPLACING = stems("switch change replace swap trade upgrade instead rename")
 RESCHEDULING = stems("move push reschedule postpone change shift switch bump delay bring")
 RESCHEDULING |= stems("rebook rearrange defer adjourn slip")
-PLACING = stems("keep kept put store hide hid hidden move")
 PLANNING = stems("book schedule plan arrange set")
 # Verbs that give a thing another size, price or look.
 ALTERING = stems("raise lower increase decrease reduce double halve rise upped")
@@ -223,14 +222,10 @@ LIGHT = stems(
     "thing lot bit kind sort other current moment longer anymore"
 )
 SCHEDULE_WORDS = stems("due deadline date plan booking hour minute week")
-# Work on the side, which leaves the main job as it is.
-SIDELINE = stems("weekend evening summer part-time gig seasonal Saturday")
 VISITS = stems("appointment visit checkup session")
 # Past events that begin something which lasts, and verbs whose past tense means it is over.
 BEGINNING = stems("start begin join buy get adopt take sign book enrol become")
 LASTING = stems("live work be study drive have earn weigh")
-# What one has several of, however it is worded.
-PILING_UP = stems("allergy intolerant intolerance fear hobby")
 # Verbs whose objects pile up, so that "I play piano now" leaves the guitar alone.
 ACCUMULATING = stems(
     "have get own speak play take like love enjoy hate learn study read watch collect know do eat "

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from earmark.language.analysis import ConversationSoFar, EarlierTurn
+from earmark.memory.left.facts.quotes import MARKER
 from earmark.memory.query import Query
 from earmark.memory.store import turns
+from earmark.memory.store.tables import core
 from earmark.memory.store.turns import StoredTurn
 
 _LOOKED_BACK = 6
@@ -16,6 +18,13 @@ _CHARACTERS = 600
 def before(conn: Connection, turn: StoredTurn) -> ConversationSoFar:
     earlier = turns.before(conn, turn, _LOOKED_BACK)
     return ConversationSoFar(turn.at.date(), _as_heard_by(turn.speaker, earlier))
+
+
+def follows_an_erasure(conn: Connection, turn: StoredTurn) -> bool:
+    said = core.turns.c
+    blanked = select(said.erased | said.text.contains(MARKER)).where(said.key < turn.key)
+    nearest = blanked.where(said.user == turn.user, said.session == turn.session)
+    return any(conn.scalars(nearest.order_by(said.key.desc()).limit(_LOOKED_BACK)))
 
 
 def of(conn: Connection, query: Query) -> ConversationSoFar:

@@ -159,3 +159,31 @@ async def test_a_second_borrower_is_no_repetition_and_comes_first(earlier, talk)
 async def test_a_year_is_not_its_first_day(earlier, talk):
     await earlier("I had my gallbladder out in 2009.")
     assert "gallbladder" not in await talk("Did anything happen on January first, 2009?")
+
+
+@pytest.mark.parametrize(
+    "later", ["Should I cancel the dentist?", "I must bring my dentist the form."]
+)
+async def test_a_plan_that_is_only_mentioned_again_stays_on_the_agenda(earlier, talk, later):
+    await earlier("I have the dentist on the 18th of March.")
+    await earlier(later)
+    assert "dentist" in await talk("What have I got on next week?")
+
+
+async def test_a_long_turn_of_pronouns_is_answered(talk):
+    assert await talk("My niece came round.", "She liked it. " * 400)
+
+
+async def test_a_corrected_day_leaves_the_agenda(earlier, talk, server):
+    await earlier("I have the dentist on the 18th of March.")
+    (fact,) = await server.items("memories")
+    text = "I have the dentist on the 19th of March"
+    await server.http.patch(f"/v1/users/ana/memories/{fact['id']}", json={"text": text})
+    assert among(await talk("What have I got on next week?"), "18", "19") == ["19"]
+
+
+async def test_a_pronoun_is_not_given_to_another_once_its_person_is_erased(earlier, talk, server):
+    await earlier("My sister Ana rang.", "I met Beth at the market.", "She's expecting twins, eh.")
+    (met,) = [turn for turn in await server.items("turns") if "Beth" in turn["text"]]
+    assert (await server.http.delete(f"/v1/users/ana/memories/{met['id']}")).is_success
+    assert "Ana" not in await talk("Who is expecting twins?")

@@ -57,9 +57,11 @@ class Record:
         return {ids[key]: found for key, found in spans.items()}
 
     def conversation_before(self, episode: Hit) -> ConversationSoFar:
+        """Empty after an erased passage, or its "she" would be taken for somebody else."""
         with self.db.read() as conn:
             for turn in turns.by_keys(conn, [episode.key]).values():
-                return earlier_turns.before(conn, turn)
+                if not earlier_turns.follows_an_erasure(conn, turn):
+                    return earlier_turns.before(conn, turn)
         return ConversationSoFar(episode.memory.said_at.date())
 
     def later(self, query: Query, turn_id: str, words: Iterable[str]) -> list[Hit]:

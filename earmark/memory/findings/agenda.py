@@ -27,7 +27,7 @@ from earmark.models.words import stems
 _SAID = 6
 _COMING_UP, _NEAR = timedelta(days=60), timedelta(days=21)
 _TURNS_READ = 300
-_CALLING_OFF = lexicon.ENDING | lexicon.RESCHEDULING | lexicon.REPLACING
+_CALLING_OFF, _MOVING = lexicon.ENDING | lexicon.REPLACING, lexicon.RESCHEDULING
 _WEEKLY = re.compile(rf"(?i)\b(?:every (?=\w+day\b)|(?=\w+days\b))({'|'.join(WEEKDAY_NAMES)})")
 
 
@@ -69,10 +69,13 @@ def answer(conn: Connection, question: Asked, query: Query, syntax: Syntax) -> F
     recent = (turn.user == query.profile.user) & turn.speaker.in_(whose) & ~turn.erased
     latest = select(turn_table).where(recent, turn.at <= query.at).order_by(turn.at.desc())
     told = [turns.from_row(row) for row in conn.execute(latest.limit(_TURNS_READ))]
-    entries += [entry for each in told for entry in _undrawn(conn, each, question, query, days)]
-    changes = [(each, words) for each in told if (words := stems(each.text)) & _CALLING_OFF]
+    undrawn = [entry for each in told for entry in _undrawn(conn, each, question, query, days)]
+    known = {(entry.day, id) for entry in entries for id in entry.hit.memory.turn_ids}
+    entries += [each for each in undrawn if (each.day, each.hit.memory.id) not in known]
     if not entries:
         return None
+    changing = (each for each in told if _words(each.text) & (_CALLING_OFF | _MOVING))
+    changes = [statements(as_hit(each, query.profile), question.cast, {}) for each in changing]
     entries = [entry for entry in entries if not _is_called_off(entry, changes)]
     entries.sort(key=lambda entry: (entry.day, entry.hour))
     if not entries:
@@ -89,11 +92,14 @@ def _undrawn(
     """A plan from which no fact was drawn still stands in its turn."""
     on = query.profile.local(turn.at).date()
     # Only a month's name dates a plan that is further off.
-    near = days.first - on <= _NEAR or stems(turn.text) & stems(f"{days.first:%B} {days.last:%B}")
+    near = days.first - on <= _NEAR or _words(turn.text) & stems(f"{days.first:%B} {days.last:%B}")
     if not (near and any(each.period.first in days for each in find_dates(turn.text, on))):
         return
     drawn = {fact.event_date for fact in facts.of_turn(conn, turn.key)}
-    whole = statements(as_hit(turn, query.profile), question.cast, {})
+    outdated = facts.outdated_spans(conn, [turn.key]).get(turn.key, [])
+    whole = statements(
+        as_hit(turn, query.profile, bool(outdated)), question.cast, {turn.id: outdated}
+    )
     for part in (Passage(whole.hit, [clause]) for clause in whole.clauses):
         named = find_dates(part.text, on)
         for dated in [each for each in named if not part.text.endswith("not ", 0, each.start)][-1:]:
@@ -105,14 +111,28 @@ def _undrawn(
                 yield _entry(first, replace(whole.hit, memory=memory))
 
 
-def _is_called_off(entry: _Entry, changes: list[tuple[StoredTurn, frozenset[str]]]) -> bool:
+def _is_called_off(entry: _Entry, changes: list[Passage]) -> bool:
     """Whether a later turn tells of a change, and names the plan by its words before the date."""
     memory = entry.hit.memory
     dated = find_dates(memory.text, memory.said_at.date())
     lead = grammar.spoken_words(memory.text[: dated[0].start] if dated else "")
     things = set(grammar.content_stems(lead)) - OF_ANY_PLAN - lexicon.LIGHT - lexicon.EMPTY
-    later = (words for turn, words in changes if turn.at > memory.said_at)
-    return bool(things) and any(len(things & words) >= min(len(things), 2) for words in later)
+    later = (each for each in changes if each.hit.memory.said_at > memory.said_at)
+    changed = (words for each in later for words in _what_changes(each))
+    return bool(things) and any(len(things & words) >= min(len(things), 2) for words in changed)
+
+
+def _what_changes(turn: Passage) -> Iterator[frozenset[str]]:
+    """The words of each clause that ends or redates something. Its "it" is anything in the turn."""
+    for clause in turn.clauses:
+        lower = set(grammar.lowered(clause.words))
+        changes = clause.stems & _CALLING_OFF or (clause.stems & _MOVING and turn.periods)
+        if changes and lexicon.NEGATIONS.isdisjoint(lower):
+            yield turn.stems if "it" in lower else clause.stems
+
+
+def _words(text: str) -> set[str]:
+    return set(grammar.content_stems(grammar.spoken_words(text)))
 
 
 def _entry(day: date, hit: Hit) -> _Entry:

@@ -140,17 +140,21 @@ def current(
     hits = {(changes.FACT, key): Hit(shown[key], key, f.speaker, 1) for key, f in stated.items()}
     hits |= {(changes.TURN, key): as_hit(turn, profile) for key, turn in said.items()}
     outdated = facts.outdated_spans(conn, said)
-    corrected = facts.corrected_turns(conn, said)
+    corrected = facts.corrected_turns(conn, [*said, *(fact.turn for fact in stated.values())])
 
     def stands(member: Member) -> bool:
         kind, key = member.memory
         if kind == changes.FACT:
-            return stated[key].status == "current" or _outlives(member, stated[key])
+            fact = stated[key]
+            return fact.status == "current" or (
+                fact.turn not in corrected and _outlives(member, fact)
+            )
         first = member.name.split()[0].lower()
         if not any(first in said[key].text[a:b].lower() for a, b in outdated.get(key, ())):
             return True
         drawn = [fact for fact in facts.of_turn(conn, key) if first in fact.text.lower()]
-        return key not in corrected and all(_outlives(member, fact) for fact in drawn)
+        outlived = bool(drawn) and all(_outlives(member, fact) for fact in drawn)
+        return outlived and key not in corrected
 
     return [(each, hits[each.memory]) for each in found if each.memory in hits and stands(each)]
 

@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from earmark.language import lexicon
-from earmark.memory.left.facts.claims import Action, Claim, Told
+from earmark.memory.left.facts.claims import Action, Claim, Told, key_of
 from earmark.memory.left.facts.claims.claim import TASTES
 from earmark.memory.left.facts.updates import guards
 from earmark.memory.left.facts.updates.features import flags
 from earmark.models.embedder import Embedder
 from earmark.models.entailment import Entailment
 from earmark.models.pair_head import PairHead
+from earmark.text import bare_words
 
 # Log-odds, set on the pairs that training keeps back: for an "instead" or a second home or job, for
 # the end of the same thing, for other rivals, and for facts that the parse shows to be no rivals.
@@ -73,7 +74,8 @@ class Updater:
         on_time = new.day in (None, old.day) and new.clock in ("", old.clock)
         # "I went swimming", with no date, may be about another time.
         again = old.mode == "past" and old.day and not new.day
-        if not (alike and on_time) or again or new.adds or not new.by <= old.by:
+        by_another = not new.by <= {key_of(word) for word in bare_words(earlier.text)}
+        if not (alike and on_time) or again or new.adds or by_another:
             return False
         if old.introduces and old.introduces == new.introduces:
             return new.mentions <= guards.people_in(old)
