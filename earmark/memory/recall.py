@@ -13,6 +13,7 @@ from earmark.memory import context, earlier_turns
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.sufficiency import ENOUGH, Sufficiency
 from earmark.memory.evidence.inquiry import Inquiry
+from earmark.memory.findings import sets
 from earmark.memory.findings.bridges import Bridges
 from earmark.memory.findings.finder import Finder
 from earmark.memory.findings.finding import Finding
@@ -145,7 +146,7 @@ class Recaller:
                 lambda: (
                     self.inquiry.planned(said),
                     self.finder.errand(analysis, said) if analysis and said.session else None,
-                    *self.sufficiency.asked(query, meant),
+                    *self._asked(query, meant),
                 )
             )
             searched = self.search.search(query, timings)
@@ -208,6 +209,13 @@ class Recaller:
             return None
         with self.db.read() as conn:
             return self.analyser.analyse(query.text, earlier_turns.of(conn, query))
+
+    def _asked(self, query: Query, meant: Analysis | None) -> tuple[list[Asked], Asked | None]:
+        asked, topic = self.sufficiency.asked(query, meant)
+        if len(asked) == 1:
+            # The head keeps its result, so this runs beside the search and not after it.
+            sets.named_by(asked[0], query, self.analyser.syntax)
+        return asked, topic
 
     def _bridged(
         self, question: Asked, query: Query, meant: Analysis, hits: list[Hit], timings: Timings

@@ -38,14 +38,19 @@ _PLURALS = {
 }
 
 
+def named_by(question: Asked, query: Query, syntax: Syntax) -> str | None:
+    """The kind or the role of which it may want every member."""
+    narrowed = question.period or question.earlier or question.stems[_LONGEST_QUESTION:]
+    if narrowed or query.speaker == UNKNOWN:
+        return None
+    return syntax.relations.set_asked_for([word.text for word in question.words])
+
+
 def answer(
     question: Asked, query: Query, hits: Sequence[Hit], graph: EntityGraph, syntax: Syntax
 ) -> Finding | None:
     """None leaves the question to the memories that search found."""
-    narrowed = question.period or question.earlier or question.stems[_LONGEST_QUESTION:]
-    if narrowed or query.speaker == UNKNOWN:
-        return None
-    wanted = syntax.relations.set_asked_for([word.text for word in question.words])
+    wanted = named_by(question, query, syntax)
     negated = not lexicon.NEGATIONS.isdisjoint(grammar.lowered(question.words))
     # "What did I tell you about Ana?" leaves only a name, of which the head knows nothing.
     named_only = len(question.words) == len(question.names) + question.words[0].text.istitle()

@@ -103,6 +103,8 @@ def _differ_in_qualifier(earlier: Told, later: Told) -> bool:
     before, now = (claim.about - lexicon.SCHEDULE_WORDS - lexicon.VISITS for claim in (old, new))
     if before & now and before - now and now - before:
         return True
+    if not (old.numbers and new.numbers):
+        return False
     # Where a code or a year differs beside some other figure, that one says which is meant.
     labels = [_labels(told) for told in (earlier, later)]
     values = [t.claim.numbers - label for t, label in zip((earlier, later), labels, strict=True)]
