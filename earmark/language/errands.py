@@ -49,6 +49,8 @@ def errands(analysis: Analysis) -> list[Errand]:
             found.append(_read(sentence, analysis))
         elif found and _awaits_items(found[-1]) and _is_a_row(sentence, analysis):
             found[-1] = _with_more(found[-1], sentence, analysis)
+        elif found and _is_a_retraction(found[-1]) and sentence.act == "statement":
+            found.pop()  # "Scratch that, it's Tuesday" goes on to say what was meant.
     return found or _continued(own, analysis)
 
 
@@ -113,6 +115,10 @@ def _continued(own: list[Sentence], analysis: Analysis) -> list[Errand]:
 
 def _awaits_items(errand: Errand) -> bool:
     return errand.act == "list_add" and not errand.items
+
+
+def _is_a_retraction(errand: Errand) -> bool:
+    return errand.act == "list_remove" and not (errand.items or errand.list_name)
 
 
 def _is_a_row(sentence: Sentence, analysis: Analysis) -> bool:
