@@ -139,9 +139,10 @@ def _with_more(errand: Errand, sentence: Sentence, analysis: Analysis) -> Errand
 
 
 def _items(said: str, list_name: str, analysis: Analysis) -> list[str]:
-    parts = _BETWEEN_ITEMS.split(_ALSO.sub("", said))
     if list_name == TO_DO:
         parts = [each for part in _COMMA.split(said) for each in _chores(part, analysis)]
+    else:
+        parts = _BETWEEN_ITEMS.split(_ALSO.sub("", said))
     return [part.strip() for part in parts if grammar.content_stems(grammar.spoken_words(part))]
 
 

@@ -127,7 +127,8 @@ def _filled_in(text: str, earlier: Sequence[Said], syntax: Syntax, things: bool 
             owns = pronouns.owns(word)
             phrase = f"{phrase}'s" if owns else f"in {phrase}" if word.lower == "there" else phrase
             rest = text[word.end :]
-            for following in (w for w in words[word.index + 1 :][:1] if w.lower == "'s"):
+            following = next(iter(words[word.index + 1 :]), None)
+            if following and following.lower == "'s":
                 rest = f" is{text[following.end :]}"
             return f"{text[: word.start]}{phrase}{rest}"
     return text

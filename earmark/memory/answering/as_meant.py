@@ -22,11 +22,15 @@ def as_meant(hit: Hit, record: Record, analyser: Analyser) -> Hit:
         return hit
     if repairs.may_hold_one(text):
         text = plain(text, analyser.syntax)
-    if not _POINTING.isdisjoint(grammar.lowered(grammar.spoken_words(text)[:_OPENING_WORDS])):
-        own = [turn.text for turn in record.conversation_before(hit).earlier[-2:] if turn.own]
-        hit = replace(hit, lead=" ".join(" ".join(own[-1:]).split()[-_LEAD_WORDS:]))
-    if _points_back(text):
-        text = _with_a_name(analyser.analyse(text, record.conversation_before(hit)))
+    opening = grammar.lowered(grammar.spoken_words(text)[:_OPENING_WORDS])
+    needs_a_lead, needs_a_name = not _POINTING.isdisjoint(opening), _points_back(text)
+    if needs_a_lead or needs_a_name:
+        before = record.conversation_before(hit)
+        if needs_a_lead:
+            own = [turn.text for turn in before.earlier[-2:] if turn.own]
+            hit = replace(hit, lead=" ".join(" ".join(own[-1:]).split()[-_LEAD_WORDS:]))
+        if needs_a_name:
+            text = _with_a_name(analyser.analyse(text, before))
     memory = hit.memory.model_copy(update={"text": text})
     return hit if text == hit.memory.text else replace(hit, memory=memory, retold=True)
 

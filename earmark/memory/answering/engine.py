@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from earmark.memory.answering import excerpts, signals, timeline, updates, verdicts
 from earmark.memory.answering.odds import Evidence
-from earmark.memory.answering.passages import Passage, may_concern, passages
+from earmark.memory.answering.passages import Outdated, Passage, may_concern, passages
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.record import Record, told
 from earmark.memory.answering.rewording import quote, reword
@@ -44,7 +44,7 @@ class Engine:
             return self._what_became_of_it(question, query, hits)
         found = excerpts.items(question, evidence)
         if updates.is_about_now(question, query) and (
-            news := self._news(question, query, found, may_concern(question, hits, outdated))
+            news := self._news(question, query, found, hits, outdated)
         ):
             return excerpts.hedged(news) if found[0].doubtful else news
         said = excerpts.said(question, found, query, self.syntax)
@@ -55,7 +55,12 @@ class Engine:
         return f"{verdict} {said}".strip()
 
     def _news(
-        self, question: Asked, query: Query, found: list[Evidence], recalled: list[Passage]
+        self,
+        question: Asked,
+        query: Query,
+        found: list[Evidence],
+        hits: Sequence[Hit],
+        outdated: Outdated,
     ) -> str:
         """The answer, if something has been said since that bears on it."""
         if death := updates.death(question, found[0].passage, query, self.record):
@@ -66,6 +71,7 @@ class Engine:
         rivals = several and (single or self._tells_a_change(latest.passage))
         if rivals and single:
             found = [latest, *(e for e in found if e is not latest and e.passage.hit.memory.pinned)]
+        recalled = may_concern(question, hits, outdated) if single else []
         news: dict[str, Passage] = {}
         standing = []
         for each in found:

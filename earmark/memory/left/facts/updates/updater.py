@@ -38,7 +38,7 @@ class Updater:
 
     def decide_all(self, pairs: Sequence[tuple[Told, Told]]) -> list[Action]:
         """Of a later fact's open pairs only the first few are read, rivals before the others."""
-        actions = [self.settled(*pair) for pair in pairs]
+        actions = [self._settled(*pair) for pair in pairs]
         rivals = {at: guards.are_rivals(*pairs[at]) for at, a in enumerate(actions) if a is None}
         read = Counter[str]()
         for at in sorted(rivals, key=lambda at: not rivals[at]):
@@ -52,7 +52,7 @@ class Updater:
                     actions[at] = _replacement(later.claim)
         return [action or "ADD" for action in actions]
 
-    def settled(self, earlier: Told, later: Told) -> Action | None:
+    def _settled(self, earlier: Told, later: Told) -> Action | None:
         """None leaves it to the head."""
         old, new = earlier.claim, later.claim
         if _tells_of_a_death(old, new):
