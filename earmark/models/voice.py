@@ -1,4 +1,4 @@
-"""Text to speech: Piper, when the `voice` extra is installed."""
+"""Text to speech: Piper or Kokoro, when the `voice` extra is installed."""
 
 import json
 import re
@@ -11,6 +11,7 @@ import numpy as np
 import onnxruntime
 
 from earmark.errors import Unavailable
+from earmark.models import kokoro
 from earmark.models.audio import Audio
 from earmark.models.hub import ModelCache, download
 
@@ -27,23 +28,29 @@ class Voice(Protocol):
 
 
 def load_voice(name: str, cache: ModelCache) -> Voice | None:
-    """`name` is a Piper voice, the path of its .onnx file, or `none`. None without the extra."""
+    """`name` is a voice, the path of its file, or `none`. None without the extra."""
     if name == "none" or find_spec("piper") is None:
         return None
+    if kokoro.NAME.fullmatch(name) or name.endswith(".bin"):
+        return kokoro.KokoroVoice(name, cache, _options())
     return PiperVoice(_model_file(name, cache))
+
+
+def _options() -> onnxruntime.SessionOptions:
+    options = onnxruntime.SessionOptions()
+    # Threads that spin after a clause would take a core from the next turn.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # The arena keeps the memory of the longest clause for good.
+    options.enable_cpu_mem_arena = False
+    return options
 
 
 class PiperVoice:
     def __init__(self, model: Path) -> None:
         import piper
 
-        options = onnxruntime.SessionOptions()
-        # Threads that spin after a clause would take a core from the next turn.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        # The arena keeps the memory of the longest clause for good.
-        options.enable_cpu_mem_arena = False
         self._voice = piper.PiperVoice(
-            session=onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"]),
+            session=onnxruntime.InferenceSession(model, _options(), ["CPUExecutionProvider"]),
             config=piper.PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes())),
         )
         self.rate = self._voice.config.sample_rate
@@ -67,7 +74,8 @@ def _model_file(name: str, cache: ModelCache) -> Path:
     if parts is None:
         raise Unavailable(
             f"EARMARK_VOICE is {name!r}. It must be a Piper voice such as en_US-ljspeech-medium, "
-            "an .onnx file with its .onnx.json beside it, or `none`."
+            "an .onnx file with its .onnx.json beside it, a Kokoro voice such as af_heart, its "
+            ".bin file, or `none`."
         )
     folder = "{language}/{locale}/{voice}/{quality}".format_map(parts.groupdict())
 

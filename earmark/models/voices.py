@@ -4,6 +4,7 @@ from threading import Lock
 
 from earmark.errors import InvalidInput
 from earmark.models.hub import ModelCache
+from earmark.models.kokoro import KokoroVoice
 from earmark.models.voice import PiperVoice, Voice, load_voice
 from earmark.settings import Settings
 
@@ -24,7 +25,7 @@ class Voices:
         self._cache = ModelCache(settings.models)
         self._loaded = {settings.voice: default}
         self._lock = Lock()
-        english = isinstance(default, PiperVoice) and settings.language == "en"
+        english = isinstance(default, PiperVoice | KokoroVoice) and settings.language == "en"
         self._names = dict.fromkeys([*_AS_SET, settings.voice], settings.voice)
         for local, names in _STANDING_IN.items():
             self._names |= dict.fromkeys([*names, local], local if english else settings.voice)
