@@ -9,10 +9,20 @@ _SET_PHRASES = (["by", "the", "way"], ["for", "the", "record"], ["in", "fact"], 
 
 
 def is_filler(word: Word) -> bool:
+    if _says_how(word):
+        return False
     taken_back = word.dep == "reparandum" and word.pos == "INTJ"
     if not (taken_back or word.dep in ("intj", "edit")) or LITERAL.fullmatch(word.text):
         return False
     return word.lower in _FILLING_VERBS or word.pos not in ("VERB", "PROPN", "NOUN", "NUM", "PUNCT")
+
+
+def _says_how(word: Word) -> bool:
+    """The "well" of "work is going well", which no comma sets off."""
+    verb = word.head
+    if word.lower != "well" or verb is None or verb.pos != "VERB" or word.index < verb.index:
+        return False
+    return all(w.pos != "PUNCT" for w in verb.subtree() if verb.index < w.index < word.index)
 
 
 def is_aside(word: Word, verb: Word) -> bool:
@@ -22,6 +32,10 @@ def is_aside(word: Word, verb: Word) -> bool:
         return word.pos != "ADP" and word.lower != "or" and not _joins_phrases(word, verb)
     if word.dep == "mark":
         return word.lower not in lexicon.CONDITIONS
+    if word.pos == "ADV" and any(mark.index == word.index + 1 for mark in verb.having("mark")):
+        return True  # "Simply because ...".
+    if _says_how(word):
+        return False
     if word.dep in ("advmod", "dep") and len(phrase) == 1 and word.lower in lexicon.ASIDES:
         return word.index <= verb.index + 1 or word.lower not in ("well", "so", "then")
     bare = not any(each.pos == "DET" for each in word.subtree())

@@ -1,5 +1,6 @@
 """Finds the clauses that a speaker asserts, leaving out questions, wishes and conditions."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
@@ -145,6 +146,8 @@ def _stands_alone(word: Word) -> bool:
     joiners = [w.lower for w in head.having("cc") if w.index < word.index]
     if word.dep == "conj" and joiners[-1:] == ["or"]:
         return False  # Neither of two alternatives is asserted.
+    if _completes(word, head):
+        return False
     if word.dep == "conj" or (head.pos not in ("VERB", "AUX") and word.dep != "ccomp"):
         return _opener(word) not in lexicon.CONDITIONS
     if not (_finite(word) and word.child(*SUBJECTS)):
@@ -156,6 +159,20 @@ def _stands_alone(word: Word) -> bool:
     if word.dep == "ccomp" and word.index > head.index:
         return head.stem not in lexicon.TAKES_CLAUSE and not _opener(word) and _is_complete(head)
     return _opener(word) in lexicon.ASSERTING or not _opener(word) or word.dep == "parataxis"
+
+
+def _completes(verb: Word, head: Word) -> bool:
+    """Whether either clause would say something else without the other."""
+    first = next(word for word in verb.subtree() if word.pos != "PUNCT")
+    if verb.dep == "conj":
+        # "We sell and donate our crops".
+        return verb.index == head.index + 2 and first is verb and bool(head.child("cc"))
+    helpers = {word.stem for word in head.having("aux")}
+    modals = {word.lower for word in verb.having("aux")}
+    lasts_since = _opener(verb) == "since" and "have" in helpers
+    purpose = first.lower == "so" and not modals.isdisjoint(("can", "could"))
+    asks = verb.dep == "ccomp" and first.tag[0] == "W" and first.index == head.index + 1
+    return lasts_since or asks or (purpose and first.index > head.index)
 
 
 def _is_complete(verb: Word) -> bool:
@@ -189,6 +206,14 @@ def _own_words(head: Word, apart: list[Word]) -> list[Word]:
     ]
     skipped = {word for other in apart + asides for word in other.subtree()}
     words = [w for w in head.subtree() if w is head or not (w in skipped or is_filler(w))]
+    # What follows a clause that was cut out is mostly the rest of that one, wrongly attached.
+    later = (w.index for w in apart if w.dep in ("conj", "advcl") and w.index > head.index)
+    end = min(later, default=math.inf) if head.pos in ("VERB", "AUX") else math.inf
+    words = [word for word in words if word.index < end]
+    # A conjunction between two words that stay must stay too.
+    kept = {word.index for word in words if word.pos != "PUNCT"}
+    joins = (w for w in asides if w.dep == "cc" and w.index > head.index and w.index + 1 in kept)
+    words = sorted([*words, *joins], key=lambda word: word.index)
     while words[-1] is not head and (words[-1].pos == "CCONJ" or words[-1].lower == "so"):
         words.pop()
     while words[0] is not head and words[0].lower in _LOOSE_OPENERS and words[1].pos != "ADJ":
@@ -288,7 +313,7 @@ def _one_for_each_object(clause: Clause) -> Iterator[Clause]:
     start, last = min(words.index(w) for w in first.subtree() if w in words), joins[0]
     runs = groupby(words[start:last], key=lambda word: word.text == ",")
     items = [*(list(run) for is_comma, run in runs if not is_comma), words[last + 1 :]]
-    if len(items) > 1 and all(map(_is_bare_noun, items)):
+    if len(items) > 1 and all(map(_is_bare_noun, items)) and not _share_a_word(items):
         yield from (replace(clause, words=words[:start] + item) for item in items)
     elif all(
         _has_circumstance(part, words[last - 1].text == ",")
@@ -311,10 +336,29 @@ def _may_head_a_list(word: Word, clause: Clause) -> bool:
         if link.lower in ("between", "with", "for", "of", "like") or link.head is None:
             return False
         link = link.head.head if link.head.dep == "acomp" else link.head
-    several = word.dep == "attr" and clause.subject is not None and clause.subject.tag == "NNS"
-    if several or any(each.lower == "both" for each in word.children):
+    # "My favourite is fish and chips" equates one thing with both.
+    equates = word.dep in ("attr", "acomp", "oprd") and not _is_a_person(clause.subject)
+    if equates or any(each.lower == "both" for each in word.children):
         return False
     return link is clause.verb and clause.tense != "past" and not word.child("acl", "relcl")
+
+
+def _is_a_person(subject: Word | None) -> bool:
+    if subject is None or subject.tag == "NNS":
+        return subject is None
+    return (
+        subject.pos == "PROPN"
+        or subject.lower in ("i", "he", "she")
+        or (subject.stem in lexicon.PEOPLE)
+    )
+
+
+def _share_a_word(items: list[list[Word]]) -> bool:
+    """ "A gardener and hiker", "her Folklore and Lover albums"."""
+    first, last = items[0], items[-1]
+    article = first[0].lower in ("a", "an") and last[0].pos == "NOUN" and last[-1].tag == "NN"
+    described = last[-1].tag == "NNS" and last[0].dep == "compound" and first[-1].tag != "NNS"
+    return (article and first[-1].dep == "attr") or (described and len(items) == 2)
 
 
 def _is_bare_noun(words: list[Word]) -> bool:

@@ -39,6 +39,8 @@ def filled_in(
             phrase = analysis.referent(word, "male") or analysis.referent(word, "female")
         if not phrase or (following and following.pos == "PROPN" and word.tag == "PRP"):
             continue
+        if not lexicon.SECOND_PERSON.isdisjoint(bare_words(phrase)):
+            continue  # "Your dog" is the listener's, who is not known later.
         if _is_another(word, phrase, [instead.get(each, each.text) for each in clause.words]):
             continue
         named.add(pronouns.sort_of(word))

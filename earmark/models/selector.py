@@ -11,9 +11,9 @@ from earmark.models.pair_head import PairHead
 from earmark.models.syntax import Word
 from earmark.text import bare_words
 
-# Log-odds of worth, of being true to the turn, and of standing alone. Set on the statements that
-# training keeps back.
-LEAST = (-1.5, 1.0, 0.3)
+# The least log-odds of worth, of being true to the turn, and of standing alone, set on the
+# statements that training keeps back. A plain copy of a sentence is seldom untrue.
+_OF_A_COPY, _IN_DOUBT = (-2.0, 0.3, 1.5), (-2.0, 1.5, 1.5)
 _DOUBTS = (
     *("silent", "gap", "filler", "repaired", "cut short", "embedded", "odd", "pause", "answer"),
     *(f"{sort} as {role}" for sort in ("person", "thing") for role in ("subject", "object")),
@@ -52,4 +52,5 @@ class Selector:
     head: PairHead
 
     def keeps(self, candidate: Candidate) -> bool:
-        return bool((self.head.odds(*candidate.inputs) >= LEAST).all())
+        least = _IN_DOUBT if candidate.doubts else _OF_A_COPY
+        return bool((self.head.odds(*candidate.inputs) >= least).all())

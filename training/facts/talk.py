@@ -15,7 +15,7 @@ from earmark.language.statements import statements
 from earmark.memory.left.facts.extraction import candidate
 
 TODAY = date(2025, 3, 3)
-CHATS, LIVES, LINES = 500, 17, 1500
+CHATS, LIVES, LINES = 800, 17, 1500
 
 
 def dialogues(data):

@@ -3,7 +3,7 @@
 import calendar
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from earmark.language.dates import vocabulary as words
@@ -167,7 +167,9 @@ def _counted(said: _Said) -> Period:
     origin = words.FROM_TODAY.get(said.parts.get("origin", ""), (0, ""))[0]
     day = shift(said.today + timedelta(origin), -count if "ago" in said.parts else count, unit)
     if unit in ("month", "year", "weekend"):
-        return containing(day, unit)
+        period = containing(day, unit)
+        rough = said.parts["count"] in words.ROUGH_COUNTS and unit != "weekend"
+        return replace(period, phrase=period.phrase.replace("in", "around", 1)) if rough else period
     if unit == "day" and said.parts["count"] in words.ROUGH_COUNTS:
         return around(day, 2)
     exact = unit == "day" or said.parts.get("origin") in words.FROM_TODAY

@@ -10,6 +10,7 @@ from earmark.memory.left.facts.claims import ClaimReader
 from earmark.memory.left.facts.ledger import Entry
 from earmark.memory.left.facts.updates import Updater
 from earmark.models.selector import Candidate, Selector
+from earmark.text import bare_words
 
 _WORDS_AROUND, _CHARACTERS_AROUND = 4, 60
 
@@ -59,5 +60,7 @@ def candidate(statement: Statement, turn: Analysis) -> Candidate:
     before = turn.text[max(0, start - _CHARACTERS_AROUND) : start].split()[-_WORDS_AROUND:]
     after = turn.text[end : end + _CHARACTERS_AROUND].split()[:_WORDS_AROUND]
     source = " ".join([*before, turn.text[start:end], *after])
+    if not (statement.doubts or bare_words(" ".join(before + after))):
+        source = statement.text  # They differ at most by a date that was spelled out.
     words = turn.analyser.syntax.parse(statement.plain)
     return Candidate(statement.text, source, words, statement.doubts, statement.sureness)
