@@ -88,8 +88,8 @@ def standalone(
     asking = next((word for word in words[1:] if word.lower in lexicon.WH), None)
     if asking and _is_a_phrase(words[: asking.index]) and asks:
         topic = _filled_in(fragment[: asking.start].strip(" ,"), earlier, syntax)
-        inner = _filled_in(fragment[asking.start :], [Said(topic, True, None, syntax)], syntax)
-        if inner != fragment[asking.start :]:
+        for word in [word for word in words[asking.index :] if word.lower in _PERSONAL][:1]:
+            inner = _in_place(fragment, word, words, topic)[asking.start :]
             return f"{sentence_case(inner)}?"
     if last and last.wants and _is_a_phrase(words) and (asks or _LEADING_IN.match(whole)):
         swapped = _swapped(_filled_in(fragment, earlier, syntax), last, today, syntax)
@@ -124,14 +124,18 @@ def _filled_in(text: str, earlier: Sequence[Said], syntax: Syntax, things: bool 
     words = syntax.parse(text)
     for word, sort in _unexplained(words, things):
         if phrase := _referent(word, sort, words, earlier, syntax):
-            owns = pronouns.owns(word)
-            phrase = f"{phrase}'s" if owns else f"in {phrase}" if word.lower == "there" else phrase
-            rest = text[word.end :]
-            following = next(iter(words[word.index + 1 :]), None)
-            if following and following.lower == "'s":
-                rest = f" is{text[following.end :]}"
-            return f"{text[: word.start]}{phrase}{rest}"
+            return _in_place(text, word, words, phrase)
     return text
+
+
+def _in_place(text: str, pronoun: Word, words: Sequence[Word], phrase: str) -> str:
+    owns = pronouns.owns(pronoun)
+    phrase = f"{phrase}'s" if owns else f"in {phrase}" if pronoun.lower == "there" else phrase
+    rest = text[pronoun.end :]
+    following = next(iter(words[pronoun.index + 1 :]), None)
+    if following and following.lower == "'s":
+        rest = f" is{text[following.end :]}"
+    return f"{text[: pronoun.start]}{phrase}{rest}"
 
 
 def _unexplained(words: list[Word], things: bool) -> Iterator[tuple[Word, str]]:
@@ -217,6 +221,10 @@ def _swapped(phrase: str, last: Said, today: date, syntax: Syntax) -> str | None
     if is_being and not is_visit:
         me = [word for word in last.words if word.lower in ("i", "my")]
         if not people and me:
+            before = last.words[max(me[0].index - 1, 0)]
+            if me[0].lower == "i" and before.lower in ("am", "do", "have") and head.lower != "me":
+                verb = before.lower if head.tag == "NNS" else grammar.third_person(before.lower)
+                return _replaced(asked, [before, me[0]], f"{verb} {phrase}")
             return _replaced(asked, me[:1], phrase + "'s" * (me[0].lower == "my"))
         chosen = people
     elif head.child("poss") and (owned := owners and owners[-1].head):
@@ -242,6 +250,8 @@ def _completed(words: Sequence[Word], last: Said) -> str | None:
     wh = next((at for at, word in enumerate(lower[:2]) if word in lexicon.WH), None)
     if wh is None or not _PERSONAL.isdisjoint(lower):
         return None
+    if lower[wh : wh + 3] == ["how", "long", "ago"]:
+        lower[wh : wh + 3] = ["when"]
     end = wh + 1
     if lower[end:] and _goes_with(lower[wh], lower[end]):
         end += 1
@@ -285,7 +295,8 @@ def _body(last: Said) -> str:
     if last.wants and helper is not None:
         said = said[helper:]
     elif last.wants:
-        said = said[1:]
+        # "Who found her?" goes on as "when somebody found her".
+        return f"somebody{last.text[said[0].end : said[-1].end]}"
     if said[-1].pos == "ADP" and not said[-1].children:
         said = said[:-1]
     first = said[0].text if said[0].pos == "PROPN" or said[0].text == "I" else said[0].lower

@@ -187,3 +187,38 @@ async def test_a_pronoun_is_not_given_to_another_once_its_person_is_erased(earli
     (met,) = [turn for turn in await server.items("turns") if "Beth" in turn["text"]]
     assert (await server.http.delete(f"/v1/users/ana/memories/{met['id']}")).is_success
     assert "Ana" not in await talk("Who is expecting twins?")
+
+
+async def test_a_contracted_is_names_no_owner(earlier, talk):
+    await earlier("My nephew Jack is sixteen.")
+    assert "sixteen" in await talk("How old's Jack?")
+
+
+async def test_a_shared_month_or_unit_is_no_news_of_another_thing(earlier, talk):
+    await earlier(
+        "The house inspection is on the 15th of May.", "My amlodipine is five milligrams."
+    )
+    await earlier("The exam's been pushed back to the 21st of May.")
+    await earlier("The doctor has put the furosemide up to forty milligrams.")
+    assert among(await talk("When's the inspection?"), "15", "21") == ["15"]
+    assert among(await talk("How many milligrams is my amlodipine?"), "five", "forty") == ["five"]
+
+
+async def test_a_question_that_only_presses_leaves_the_set_whole(earlier, talk):
+    await earlier("I'm allergic to penicillin.", "I'm allergic to prawns as well.")
+    await earlier("My son has asthma. And he's allergic to eggs, that boy.")
+    said = await talk("The nurse wants to know all my allergies, what shall I tell her?")
+    expected = ["penicillin", "prawns"]
+    assert among(said, *expected, "eggs", "the rest") == expected
+
+
+async def test_one_species_is_counted_apart_from_the_other_pets(earlier, talk):
+    await earlier("I have a cat called Miso.", "My other cat is called Tofu.", "My dog Rex is old.")
+    said = await talk("How many cats do I have?")
+    assert among(said, "two", "Miso", "Tofu", "Rex") == ["two", "Miso", "Tofu"]
+
+
+async def test_a_follow_up_about_somebody_else_agrees_with_them(earlier, talk):
+    await earlier("I'm allergic to codeine.", "My brother Tom is allergic to prawns.")
+    said = await talk("What am I allergic to?", "What about Tom?")
+    assert among(said, "codeine", "prawns") == ["prawns"]

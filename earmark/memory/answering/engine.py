@@ -17,6 +17,7 @@ from earmark.models.syntax import Syntax
 
 # A question of these sorts has one answer at a time.
 _SINGLE = ("place", "time", "amount", "job")
+_SURER = 0.5
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,11 @@ class Engine:
         latest = max(found, key=lambda each: excerpts.place_in_time(each.passage, query))
         rivals = several and (single or self._tells_a_change(latest.passage))
         if rivals and single:
-            found = [latest, *(e for e in found if e is not latest and e.passage.hit.memory.pinned)]
+            # A later answer that is less sure is told beside the surest, and not in its place.
+            changed = updates.speaks_of_change(latest.passage)
+            surer = [e for e in found if e.odds > latest.odds + _SURER and not changed][:1]
+            others = (e for e in found if e in surer or e.passage.hit.memory.pinned)
+            found = [latest, *(e for e in others if e is not latest)]
         recalled = may_concern(question, hits, outdated) if single else []
         news: dict[str, Passage] = {}
         standing = []

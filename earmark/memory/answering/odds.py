@@ -13,7 +13,9 @@ from earmark.models.words import split_words, stems
 
 # Set on the tuning parts of `earmark bench conversation` and `earmark bench answers`.
 _WEIGHTS = {
-    "reader": 0.45,
+    "reader": 0.25,
+    "lead": 0.3,  # How much surer the reader is of it than of any other turn.
+    "meaning": 1.5,  # How far its cosine to the question lies above a middling one.
     "search": 0.15,  # How far a long question is from being matched in full.
     "trailing": -0.3,  # How far search put it behind the best.
     "rivalled": -0.55,  # How far short it is of a clear lead over what somebody else said.
@@ -25,8 +27,12 @@ _WEIGHTS = {
     "bias": 0.6,
 }
 LIKELY, _PLAIN, _SURE = 0.1, 0.65, 0.9
-# The reader's own log-odds, below which shared words count for nothing.
-_RULED_OUT = -1.5
+# The reader's own log-odds: below which shared words count for nothing, and at least what a
+# passage counts as if it settles a yes or no.
+_RULED_OUT, _SETTLED = -1.5, 1.8
+_NO_RIVAL, _MOST_LEAD, _MIDDLING = -2.0, 3.0, 0.5
+_ALONE = 0.45
+"""The reader's weight where nothing else is known."""
 _CLEAR_LEAD, _FULL_MATCH, _LONG_QUESTION = 3.0, 15.0, 3
 
 
@@ -53,13 +59,31 @@ class Evidence:
 def by_the_reader(question: Asked, passage: Passage, span: Span) -> Evidence:
     """For a memory that search did not find."""
     wrong_kind = not signals.is_of_the_kind(question, passage, span.text)
-    return Evidence(passage, _stems(span), _sum({"reader": span.odds, "wrong_kind": wrong_kind}))
+    return Evidence(passage, _stems(span), _ALONE * span.odds + _sum({"wrong_kind": wrong_kind}))
 
 
 def weighed(
-    question: Asked, passage: Passage, span: Span, theirs: Sequence[Passage], hits: Sequence[Hit]
+    question: Asked,
+    read: Sequence[tuple[Passage, Span]],
+    theirs: Sequence[Passage],
+    hits: Sequence[Hit],
+) -> list[Evidence]:
+    """Best first. `theirs` are the recalled clauses that are about the person asked about."""
+    found = []
+    for passage, span in read:
+        rival = max([_NO_RIVAL, *(s.odds for other, s in read if other.turn != passage.turn)])
+        found.append(_evidence(question, passage, span, rival, theirs, hits))
+    return sorted(found, key=lambda each: each.odds, reverse=True)
+
+
+def _evidence(
+    question: Asked,
+    passage: Passage,
+    span: Span,
+    rival: float,
+    theirs: Sequence[Passage],
+    hits: Sequence[Hit],
 ) -> Evidence:
-    """`theirs` are the recalled clauses that are about the person asked about."""
     answer, unmet = _stems(span), len(signals.missing_words(question, passage))
     holding = [each for each in theirs if answer & each.stems or not answer]
     astray = all(each.hit.memory.id != passage.hit.memory.id for each in holding)
@@ -73,8 +97,11 @@ def weighed(
     settles = question.wants == "yesno" and not (unmet or astray)
     score, speakers = score_of(passage.hit), {each.speaker for each in question.people[:1]} - {None}
     rivals = (score_of(hit) + _CLEAR_LEAD - score for hit in hits if speakers - {hit.speaker})
+    lead = min(max(span.odds - rival, 0), _MOST_LEAD)
     found = {
-        "reader": max(span.odds, _SURE) if settles else span.odds,
+        "reader": max(span.odds, _SETTLED) if settles else span.odds,
+        "lead": lead,
+        "meaning": passage.hit.similarity - _MIDDLING,
         "search": min(score - _FULL_MATCH, 0) * (len(question.stems) >= _LONG_QUESTION),
         "trailing": max(map(score_of, hits)) - score,
         "rivalled": 0 if complete or settles else max([0, *rivals]),

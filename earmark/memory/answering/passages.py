@@ -186,10 +186,13 @@ def _qualifies(question: Asked, passage: Passage) -> bool:
         ):
             return False
     # Nothing tells of "the plumber's address" without a word about the plumber.
+    # In "how old's Jack?" it is the verb.
+    helpers = [word for word in question.words if word.text.lower() in lexicon.AUXILIARIES]
+    verb = helpers[:1] * all(word.text == "'s" for word in helpers)
     owners = {
         stem(word.text)
         for word, after in pairwise(question.words)
-        if after.text == "'s" and after.start < after.end
+        if after.text == "'s" and after.start < after.end and after not in verb
     }
     said = [*passage.lead, *passage.words]
     sounds = {sound(word.text) for word in said} if question.names else set()

@@ -58,6 +58,13 @@ class Asked(Question):
         return self.wants in ("topic", "agenda")
 
     @property
+    def only_presses(self) -> bool:
+        """After another question it asks nothing more: "what shall I tell her?"."""
+        others = any(each.person.speaker is None for each in self.references)
+        idle = set(self.stems) <= lexicon.EMPTY | stems("put") and not (self.past or self.period)
+        return self.wants in ("thing", "topic") and idle and not others
+
+    @property
     def is_of_nobody_known(self) -> bool:
         """It asks about a "he" or a "she" whom the conversation does not name."""
         pointing = {"he", "she", "him", "his", "her"}.intersection(grammar.lowered(self.words))

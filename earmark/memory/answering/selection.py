@@ -1,5 +1,6 @@
 """Reads the recalled passages, and selects those that answer a question."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -39,15 +40,14 @@ class PassageSelector:
         whole = may_concern(question, hits, outdated)
         whole = [each for each in whole if not implied.is_opposed(question, each)]
         whole = [each for each in whole if not self._is_of_another(question, each)]
-        read = [
-            odds.weighed(question, each, self._read(question, each), theirs, hits)
-            for each in _worth_reading(question, whole)
-        ]
-        read.sort(key=lambda each: each.odds, reverse=True)
+        spans = [(each, self._read(question, each)) for each in _worth_reading(question, whole)]
+        read = odds.weighed(question, spans, theirs, hits)
         sure = [e for e in read if e.sure and (e.sets_it or e.odds >= read[0].odds - _AS_SURE)]
         return _as_facts(question, sure, whole) or [e for e in read[:1] if e.odds >= odds.LIKELY]
 
     def glance(self, question: Asked, passage: Passage) -> Evidence:
+        if self._is_of_another(question, passage):
+            return Evidence(passage, odds=-math.inf)
         span = self._read(question, passage.shortened(question, _READ_WORDS))
         return odds.by_the_reader(question, passage, span)
 

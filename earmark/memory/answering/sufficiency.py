@@ -49,6 +49,7 @@ class Sufficiency:
         cast = Cast(query.profile.names, self.aliases(query))
         read = (asked_by(query.speaker, question, cast) for question in analysis.questions)
         asked = [question for question in read if not question.is_chat][:_MAX_QUESTIONS]
+        asked[1:] = [each for each in asked[1:] if not each.only_presses]
         # "What dose am I on, how many milligrams?"
         asked[1:] = [
             each if each.references or each.stems[1:] else replace(each, follows=before)

@@ -25,6 +25,7 @@ _PASSED_OVER = lexicon.FUNCTION_WORDS - {"not"}
 _RESTATED, _CHANGED_UNSAID, _CHANGED, _BEARS_ON_IT = 1.2, 0.6, -0.3, -0.7
 _DIED = re.compile(r"((has|'s|is|sadly|just|,) )*(died|dead|passed away|funeral)\b")
 _OF_DEATH = ["died", "dead", "passed away", "funeral"]
+_POINTING = stems("it that he she they we i")
 _OWNING = ("his", "her", "their", "your", "'s")
 
 
@@ -61,11 +62,15 @@ def latest_word(
     words = [(before.text.lower(), stem(word.text)) for before, word in pairwise(told.words)]
     units = {key for before, key in words if signals.NUMBER.search(before)} - asked
     said = told.stems & (found.answer | asked) if found.answer else told.stems
-    things = {each for each in said - _NO_THING - units - numbers(told) if not role_of(each)}
+    # Two memories are not about one thing because they share a month, or a person.
+    people = {stem(c.words[r.last].text) for c in told.clauses for r in c.references}
+    said -= _NO_THING | units | numbers(told) | _dates(told) - asked
+    things = {each for each in said if not role_of(each)}
     things |= told.stems & asked
     named = things & asked | question.codes
     # "The dentist" is a thing as well as a person, but only the reader can tell which.
-    links = things | told.stems & set(grammar.content_stems(question.words)) - _NO_THING
+    mentioned = told.stems & set(grammar.content_stems(question.words)) - _NO_THING
+    links = things | (mentioned - people if asked and things else mentioned)
     since = _since(question, told, [each.removesuffix("i") for each in links], query, record)
     for whole in islice((each for each in since if links & each.stems), _LATER_READ):
         about = [Passage(whole.hit, [c]) for c in reversed(whole.clauses) if links & c.stems]
@@ -81,8 +86,10 @@ def latest_word(
             if signalled or (stands and not excerpts.wants_several(question)):
                 return excerpts.telling(question, read)
         # "They've stopped the ramipril" answers no question about its dose, and must be told.
-        elif changes and (_undoes(changes[0], things) or read.odds > _BEARS_ON_IT):
-            return changes[0]
+        elif changes:
+            restates = asked <= named and settles(question, told, changes[0])
+            if restates or _undoes(changes[0], things) or read.odds > _BEARS_ON_IT:
+                return changes[0]
     return None
 
 
@@ -97,11 +104,21 @@ def later_answer(
     then = excerpts.place_in_time(told, query)[:2]
     for whole in sorted(recalled, key=lambda each: each.hit.memory.said_at, reverse=True):
         is_later = excerpts.place_in_time(whole, query)[:2] > then and whole.turn != told.turn
-        if is_later and whole.hit.memory.status == "current" and _CHANGING & _keys(whole):
+        # With no pronoun and no word in common, it tells of another thing.
+        tied = (_POINTING | set(question.stems) | told.stems - _dates(told)) & _keys(whole)
+        if is_later and tied and whole.hit.memory.status == "current" and _CHANGING & _keys(whole):
             read = selector.glance(question, whole)
             if read.answer - told.stems and read.odds > _CHANGED_UNSAID:
                 return excerpts.telling(question, read)
     return None
+
+
+def speaks_of_change(passage: Passage) -> bool:
+    return not (_CHANGING | lexicon.BEGINNING).isdisjoint(_keys(passage))
+
+
+def _dates(passage: Passage) -> frozenset[str]:
+    return stems(" ".join(period.phrase for period in passage.periods))
 
 
 def _keys(passage: Passage) -> set[str]:

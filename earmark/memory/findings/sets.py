@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from earmark.language import grammar, lexicon, numbers
 from earmark.language.sentences import sentences
+from earmark.memory.answering.passages import statements
 from earmark.memory.answering.people import Person, Reference
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.rewording import reword
@@ -59,19 +60,28 @@ def answer(
     named = (roles.role_of(word.text) for word in question.words)
     if question.wants == "amount" and not (any(named) or asked_for(question.stems)):
         return None  # "How many ewes have I got?" counts no pets.
-    owners = [r for r in question.references if not roles.includes(wanted, r.person.role or "")]
+    # In "my daughter's children" she is a child herself.
+    sorts = [r for r in question.references if roles.includes(wanted, r.person.role or "")]
+    owners = [r for r in question.references if r.owns_next or r not in sorts]
     with graph.db.read() as conn, graph.cache.reading(conn, query.profile.user) as known:
         owner = _owner(question, owners)
         whose = _whose(known, owner[0] if owner else Person(query.speaker), query)
         if wanted == "pet":
             found = members.pets(known, whose)
+            # One that is known only by its breed or its name may be of the species asked for.
+            if sorts and all(roles.is_animal(each.role) for each in found):
+                wanted = sorts[-1].person.role or wanted
+                found = [each for each in found if roles.includes(wanted, each.role)]
         elif wanted in memberships.NAMED_BY:
             found = members.things(known, memberships.within(wanted), whose)
         else:
             found = members.people(known, wanted, whose)
         standing = current(conn, query.profile, found)
         vital = wanted == "allergy" and whose == Whose(query.speaker)
-        unsorted = _unsorted(conn, query, hits, standing) if vital else []
+        unsorted = _unsorted(conn, question, query, hits, standing) if vital else []
+    # "What is my ramipril dose?" asks about one of them.
+    if any(stems(member.name) <= set(question.stems) for member, _ in standing):
+        return None
     # "I have five grandchildren" knows better than a count of those who were named.
     if not standing or _states_a_count(wanted, hits, len(standing)):
         return None
@@ -110,7 +120,11 @@ def _owner(question: Asked, people: Sequence[Reference]) -> tuple[Person, str] |
 
 
 def _unsorted(
-    conn: Connection, query: Query, hits: Sequence[Hit], standing: Sequence[tuple[Member, Hit]]
+    conn: Connection,
+    question: Asked,
+    query: Query,
+    hits: Sequence[Hit],
+    standing: Sequence[tuple[Member, Hit]],
 ) -> list[Hit]:
     """The speaker's words that tell of an allergy and gave no member. None may go unsaid."""
     told = [
@@ -125,7 +139,10 @@ def _unsorted(
 
     def is_own(hit: Hit) -> bool:
         if hit.memory.kind == "episode":
-            return not facts.of_turn(conn, hit.key)
+            clauses = statements(hit, question.cast, {}).clauses
+            holders = (c.holder for c in clauses if c.stems & memberships.NAMED_BY["allergy"])
+            own = any(holder is None or holder.speaker == query.speaker for holder in holders)
+            return own and not facts.of_turn(conn, hit.key)
         claim = Claim.model_validate(stated[hit.key].claim)
         return not (claim.role or claim.name or claim.stopped)
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from earmark.memory.left.graph import memberships, naming, roles
 from earmark.memory.left.graph.cache import UserGraph
@@ -100,7 +100,7 @@ def pets(graph: UserGraph, whose: Whose) -> list[Member]:
     others = [each for each in things(graph, ["pet"], whose) if taken.isdisjoint(each.entities)]
     named = [each for each in others if any(nodes[key].form == "name" for key in each.entities)]
     kinds_named = {each.role for each in by_role}
-    found = [Member(f"{m.name} the {m.role}", m.memory, m.entities) for m in by_role]
+    found = [Member(f"{m.name} the {m.role}", m.memory, m.entities, m.role) for m in by_role]
     sort_of: dict[Member, str] = {}
     for animal in (each for each in others if each not in named):
         beside = {
@@ -114,14 +114,11 @@ def pets(graph: UserGraph, whose: Whose) -> list[Member]:
         # Its name may be known only of one that has since died.
         spoken_for = own or any(node.key in graph.network.members["pet"] for node in names)
         if not spoken_for and roles.role_of(animal.name) not in {*kinds_named, "pet"}:
-            found.append(animal)
+            found.append(replace(animal, role=roles.role_of(animal.name) or ""))
     for each in named:
         sort = sort_of.get(each, "s")
-        found.append(
-            each
-            if sort.endswith("s")
-            else Member(f"{each.name} the {sort}", each.memory, each.entities)
-        )
+        name = each.name if sort.endswith("s") else f"{each.name} the {sort}"
+        found.append(replace(each, name=name, role=roles.role_of(sort) or ""))
     return found
 
 

@@ -116,8 +116,12 @@ def mention_of(phrase: Sequence[Word]) -> Mention:
 
 def owner_of(word: Word, words: Sequence[Word], tags: Sequence[Tag]) -> Word | None:
     """Whose it is, by name where the text tells who "her" is. None for the speaker."""
+    # The items of a list have one owner, and the first stands nearest to the words that tell it.
+    while word.dep == "conj" and word.head and word.head.pos == word.pos != "VERB":
+        word = word.head
     owner = words[int(tags[word.index].pointer.argmax())]
-    if owner is word or owner.lower in FIRST_PERSON:
+    together = [owner, *owner.having("conj"), *[owner.head or owner] * (owner.dep == "conj")]
+    if owner is word or any(each.lower in FIRST_PERSON for each in together):
         return None
     pointer = tags[owner.index].pointer
     return words[int(pointer.argmax())] if owner.pos == "PRON" and pointer.max() > 0.5 else owner
