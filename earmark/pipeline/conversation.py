@@ -271,6 +271,7 @@ class Conversation:
             self._outputs[self._reply.item] = self._reply.output
             if len(self._outputs) > _TRUNCATABLE:
                 self._outputs.popitem(last=False)
+            self.get_ready()
         self._playback.follow(event)
         await self._send(event)
 

@@ -35,6 +35,8 @@ class LocalChat:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         # Users' words must not become the template's marks.
         self._tokenizer.encode_special_tokens = True
+        # It would imitate the prompt's elements, and seconds would go on words that are dropped.
+        self._unspoken = [self._encode(mark) for mark in ("<", " <", "</")]
         self._cached: set[tuple[str, ...]] = set()
         # The generator's threads take the priority of the thread that makes it.
         self._thread = BackgroundThread("chat", _NICENESS)
@@ -62,47 +64,49 @@ class LocalChat:
             raise CutShort(self.name, "max_output_tokens")
 
     async def read_ahead(self, request: ChatRequest) -> None:
-        """Cache the stable start of the prompts that are to come."""
-        await self._thread.run(self._cache, self._tokens(request)[0])
+        """Cache all that the next prompt will share with this one, whose last message may grow."""
+        tokens, stable = self._tokens(request)
+        await self._thread.run(self._cache, tuple(tokens[: stable[-1]]))
 
     def close(self) -> None:
         self._thread.close()
 
-    def _tokens(self, request: ChatRequest) -> tuple[list[str], list[str]]:
-        """Those that are cached, and the rest."""
+    def _tokens(self, request: ChatRequest) -> tuple[list[str], list[int]]:
+        """With the lengths that are worth caching: what rarely changes, and all but the turn."""
         tokens: list[str] = []
-        stable = 0
+        stable = opened = 0
         for message in request.messages:
-            text, mark = f"{message['role']}\n{message['content']}", request.stable_through
+            tokens += [OPENS, *self._encode(f"{message['role']}\n")]
+            opened, mark = len(tokens), request.stable_through
+            text = str(message["content"])
             before, found, after = text.partition(mark) if mark else ("", "", text)
             if found:
-                tokens += [OPENS, *self._encode(before + found)]
+                tokens += self._encode(before + found)
                 stable = len(tokens)
-                tokens += self._encode(after)
-            else:
-                tokens += [OPENS, *self._encode(text)]
-            tokens += [CLOSES, *self._encode("\n")]
+            tokens += [*self._encode(after if found else text), CLOSES, *self._encode("\n")]
             stable = len(tokens) if message["role"] == "system" else stable
         tokens += [OPENS, *self._encode("assistant\n")]
-        return (tokens[:stable], tokens[stable:]) if self.caches else ([], tokens)
+        return tokens, [stable, max(stable, opened)] if self.caches else [0]
 
     def _encode(self, text: str) -> list[str]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).tokens)
 
-    def _cache(self, prefix: list[str]) -> None:
-        if not prefix or tuple(prefix) in self._cached:
+    def _cache(self, prefix: tuple[str, ...]) -> None:
+        if not prefix or prefix in self._cached:
             return
         if self._cached and len(prefix) + sum(map(len, self._cached)) > _CACHED_TOKENS:
             self._generator.unload_model()
             self._generator.load_model()
             self._cached.clear()
-        self._generator.generate_batch([[OPENS]], max_length=1, static_prompt=prefix)
-        self._cached.add(tuple(prefix))
+        self._generator.generate_batch([[OPENS]], max_length=1, static_prompt=list(prefix))
+        self._cached.add(prefix)
 
     def _generate(self, request: ChatRequest, say: Callable[[str], None], stop: Event) -> bool:
         """Whether the model came to its own end."""
-        prefix, rest = self._tokens(request)
-        self._cache(prefix)
+        tokens, stable = self._tokens(request)
+        read = max((n for n in stable if tuple(tokens[:n]) in self._cached), default=stable[0])
+        prefix, rest = tokens[:read], tokens[read:]
+        self._cache(tuple(prefix))
         if stop.is_set():
             return True
         decoder, last = DecodeStream(skip_special_tokens=True), [""]
@@ -122,6 +126,7 @@ class LocalChat:
             sampling_topk=_TOP_K if warmth else 1,
             sampling_temperature=warmth or 1,
             repetition_penalty=1.1,
+            suppress_sequences=self._unspoken,
             callback=step,
         )
         return last[0] == CLOSES

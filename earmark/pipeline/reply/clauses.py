@@ -11,6 +11,12 @@ _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mr|Mrs|Ms|Dr|St|Prof|vs|e\.g|i\.e)$")
 _MIN_CLAUSE = 12
 _MAX_CLAUSE = 160
 _MARKUP = re.compile(r"[*_#`~|]+")
+CHARACTERS_PER_S = 15
+"""Of ordinary speech."""
+
+
+class Phrase(str):
+    """Words to be spoken at once, even if their clause is not whole."""
 
 
 class Clauses:
@@ -18,6 +24,10 @@ class Clauses:
 
     def __init__(self) -> None:
         self._text = ""
+
+    @property
+    def rest(self) -> str:
+        return self._text
 
     def push(self, text: str) -> list[str]:
         self._text += text

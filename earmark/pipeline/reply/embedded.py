@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from collections import OrderedDict
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
@@ -18,9 +17,10 @@ from earmark.memory.working.messages import PROFILE_ENDS, Preamble, Prompt, Reco
 from earmark.models.chat import ChatRequest, CutShort
 from earmark.models.local_chat.model import LocalChat
 from earmark.pipeline.reply.built_in import BuiltInWriter
-from earmark.pipeline.reply.clauses import Clauses
+from earmark.pipeline.reply.clauses import Phrase
 from earmark.pipeline.reply.head_start import HeadStart
 from earmark.pipeline.reply.model import profile_of
+from earmark.pipeline.reply.pacing import Pacer, ends_a_sentence
 from earmark.pipeline.reply.request import ReplyPart, ReplyRequest
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,6 @@ _MEMORIES, _RELATED = 2, 0.35
 _WORDS_A_LINE, _WORDS_OF_THE_TURN = 24, 120
 _SENTENCES = 2
 _PROFILES_KEPT = 64
-_ENDS_A_SENTENCE = re.compile(r"""[.!?…]["'”’)]*\s*$|\n$""")
 _RULES = prompt("chat_rules")
 
 
@@ -71,7 +70,7 @@ class EmbeddedWriter:
         head_start.begin(self._model, self._chat(request, given))
 
     async def read_ahead(self, request: ReplyRequest) -> None:
-        """The instructions and the profile, before anyone waits for them."""
+        """The instructions, the profile and the last exchange, before anyone waits for them."""
         given = await asyncio.to_thread(self._prompt, request)
         await self._model.read_ahead(self._chat(request, given))
 
@@ -83,42 +82,42 @@ class EmbeddedWriter:
         return reply if reply.open else None
 
     async def _checked(self, request: ReplyRequest, given: Prompt) -> AsyncGenerator[str]:
-        """Clause by clause, without the sentences that claim what nothing supports."""
+        """Without the sentences that claim what nothing supports."""
         theirs = [line for line in given.exchange.lines if line.startswith("user")]
         known = [*given.profile.lines, *given.memory.lines, *theirs, given.asked or ""]
-        sentence, unsaid, count, sound = "", "", 0, True
-        async with aclosing(self._clauses(request, given)) as clauses:
-            async for clause in clauses:
-                sentence, unsaid = sentence + clause, unsaid + clause
-                ends = bool(_ENDS_A_SENTENCE.search(clause))
+        options = request.options
+        pacer = Pacer(asyncio.get_running_loop().time, options.speed if options.spoken else None)
+        sentence, count, sound = "", 0, True
+        async with aclosing(self._pieces(request, given, pacer)) as pieces:
+            async for piece in pieces:
+                sentence += piece
                 # The model sometimes imitates the prompt's own elements.
                 sound = sound and {"<", "‹"}.isdisjoint(sentence)
                 sound = sound and await asyncio.to_thread(self._support.holds, sentence, known)
-                # Only the very first clause is spoken before its sentence is whole.
-                if sound and (ends or (not count and sentence == clause)):
-                    yield unsaid
-                    unsaid = ""
-                if ends:
+                if sound:
+                    pacer.speaking(piece)
+                    yield Phrase(piece)
+                if ends_a_sentence(piece):
                     if not sound:
                         log.info("A sentence of the chat model's was dropped as unsupported")
-                    sentence, unsaid, count, sound = "", "", count + sound, True
+                    count += sound and any(map(str.isalnum, sentence))
+                    sentence, sound = "", True
                 if count == _SENTENCES:
                     break
 
-    async def _clauses(self, request: ReplyRequest, given: Prompt) -> AsyncGenerator[str]:
-        clauses, head_start = Clauses(), request.head_start or HeadStart()
-        # What stands after the last whole clause of a reply that was cut short is not spoken.
+    async def _pieces(
+        self, request: ReplyRequest, given: Prompt, pacer: Pacer
+    ) -> AsyncGenerator[str]:
+        head_start = request.head_start or HeadStart()
+        stream = head_start.stream(self._model, self._chat(request, given))
+        # The unfinished sentence of a reply that was cut short is not spoken.
         with suppress(CutShort):
-            async with aclosing(
-                head_start.stream(self._model, self._chat(request, given))
-            ) as pieces:
-                async for piece in pieces:
-                    # The model's marks come before the space that would show a clause to be whole.
-                    early = isinstance(piece, str) and piece.rstrip()[-1:] in ("!", "?")
-                    for clause in clauses.push(str(piece)) + (clauses.flush() if early else []):
-                        yield clause
-            for clause in clauses.flush():
-                yield clause if _ENDS_A_SENTENCE.search(clause) else f"{clause.rstrip()}."
+            async with aclosing(stream) as tokens:
+                async for token in tokens:
+                    for piece in pacer.push(str(token)):
+                        yield piece
+            if rest := pacer.flush().rstrip():
+                yield rest if ends_a_sentence(rest) else f"{rest}."
 
     def _chat(self, request: ReplyRequest, given: Prompt) -> ChatRequest:
         options = request.options

@@ -12,11 +12,9 @@ from earmark.models.voice import Voice
 from earmark.pipeline import events
 from earmark.pipeline.formats import AudioFormat
 from earmark.pipeline.options import ReplyOptions
-from earmark.pipeline.reply.clauses import Clauses, speakable
+from earmark.pipeline.reply.clauses import CHARACTERS_PER_S, Clauses, Phrase, speakable
 
 _CHUNKS_PER_S = 5
-# Ordinary speech. A model's words run ahead of its audio, and nothing says by how much.
-_CHARACTERS_PER_S = 15
 
 
 class ReplyOutput:
@@ -47,7 +45,8 @@ class ReplyOutput:
         elif self.awaits_speech:
             self._held += text
         else:
-            for clause in self._clauses.push(text):
+            clauses = self._clauses.push(text)
+            for clause in clauses + (self._clauses.flush() if isinstance(text, Phrase) else []):
                 await self._speak(clause, self._voice)
 
     async def play(self, speech: Speech) -> None:
@@ -85,7 +84,8 @@ class ReplyOutput:
         if self._resampler is None:
             return self._said
         seconds = sum(duration for _, duration in self._said)
-        expected = 0 if self._finished else len(self.text) / _CHARACTERS_PER_S
+        # A model's words run ahead of its audio, and nothing says by how much.
+        expected = 0 if self._finished else len(self.text) / CHARACTERS_PER_S
         return [(self.text, max(seconds, expected))]
 
     async def _speak(self, clause: str, voice: Voice) -> None:
@@ -105,6 +105,8 @@ class ReplyOutput:
 
     def _synthesise(self, clause: str, voice: Voice) -> bytes:
         options, words = self._options, speakable(clause, self._language)
+        # A comma keeps the voice from falling, as it would at the end of a sentence.
+        words += "," * (clause[-1].isspace() and words[-1:].isalnum() and "\n" not in clause)
         return (
             options.format.encode(voice.speak(words, options.speed), voice.rate) if words else b""
         )

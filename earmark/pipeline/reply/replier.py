@@ -78,7 +78,7 @@ class Replier:
         self._unusable_voice: str | None = None
 
     def get_ready(self, options: ReplyOptions) -> None:
-        """A turn is coming. The embedded model reads the start of its prompt meanwhile."""
+        """A turn may come. The embedded model reads the start of its prompt meanwhile."""
         model = self._writers.model
         if isinstance(model, EmbeddedWriter) and (self._reading is None or self._reading.done()):
             self._reading = asyncio.create_task(self._read_ahead(model, options))
