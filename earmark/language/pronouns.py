@@ -91,6 +91,9 @@ def _pointed_at(
             chances[noun.lower] += chance
             nouns[noun.lower] = noun, own
     best = max(chances, key=chances.__getitem__, default="")
+    # Only somebody who has been spoken of is given a name.
+    if best and _is_given_a_name(pronoun) and sort_of(pronoun) in sorts(nouns[best][0]):
+        ruled_out += float(pointer[at])
     return nouns.get(best), chances[best] / max(1 - ruled_out, _LEAST_LEFT)
 
 
@@ -125,10 +128,12 @@ def _doer(pronoun: Word) -> str:
 
 
 def _head_of(word: Word) -> Word:
-    """ "Sister" for the name in "my sister Maya", but no noun that only stands near it."""
+    """ "Sister" for the name in "my sister Maya" or "my sister is called Maya"."""
     head = word.head
     if head is None or abs(word.index - head.index) > _NAME_WITHIN:
         return word
+    if word.dep == "oprd" and head.stem in ("call", "name"):
+        return next((w for w in head.having("nsubjpass") if w.pos == "NOUN"), word)
     if word.dep == "compound":
         return head if head.pos == word.pos and head.text.istitle() == word.text.istitle() else word
     return head if (word.dep, word.pos, head.pos) == ("appos", "PROPN", "NOUN") else word

@@ -37,6 +37,9 @@ class Chances:
         best = 1 + int(self.values[1:].argmax())
         return self.labels[best] if self.none < _NONE and self.values[best] > _LEAST else None
 
+    def of(self, label: str) -> float:
+        return float(self.values[self.labels.index(label)])
+
     @property
     def none(self) -> float:
         return float(self.values[0])

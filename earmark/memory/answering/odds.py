@@ -26,7 +26,7 @@ _WEIGHTS = {
     "attribute": 0.9,  # That fact sets the very thing that is asked for.
     "bias": 0.6,
 }
-LIKELY, _PLAIN, _SURE = 0.1, 0.65, 0.9
+LIKELY, _PLAIN, _SURE = 0.25, 0.65, 0.9
 # The reader's own log-odds: below which shared words count for nothing, and at least what a
 # passage counts as if it settles a yes or no.
 _RULED_OUT, _SETTLED = -1.5, 1.8

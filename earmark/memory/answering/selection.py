@@ -24,6 +24,7 @@ from earmark.models.words import stems
 _READ_WORDS, _READ_PASSAGES = 64, 7
 # A second answer is told if it is within this of the best, in log-odds.
 _AS_SURE = 1.2
+_MAY_BE_A_DRUG = 0.25
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ class PassageSelector:
         asked = question.follows or question
         words = grammar.lowered(asked.words)
         tagged = zip(words, self.relations.tags([word.text for word in asked.words]), strict=True)
-        drugs = {w for w, tag in tagged if tag.kind.best == "medicine" and not asked_for(stems(w))}
+        # Another medicine's dose is so bad an answer that a suspicion is enough.
+        drugs = {w for w, tag in tagged if tag.kind.of("medicine") > _MAY_BE_A_DRUG}
+        drugs = {word for word in drugs if not asked_for(stems(word))}
         heard = {sound(word.text) for word in passage.words}
         missing = (w for w in signals.missing_words(asked, passage) if sound(w) not in heard)
         # "The entomology conference" may be just "the conference".

@@ -53,6 +53,10 @@ class Bridges:
             standing = sets.current(conn, query.profile, found)
         if len(standing) != 1:
             return None
+        # All of "my daughter Susan's husband" gives way to his name.
+        first = words.index(chain[0])
+        if first > 1 and _role(words[first - 1]) and words[first - 2].text.lower() in lexicon.OWN:
+            chain = [words[first - 2], *chain]
         return Bridge(_with(query.text, chain, standing[0][0].name), standing[0][1])
 
     def _by_description(self, question: Asked, query: Query, hits: Sequence[Hit]) -> Bridge | None:
