@@ -15,8 +15,10 @@ from earmark.bench.live import clips, script
 from earmark.bench.live.caller import Caller, Timed, spread
 from earmark.clients import AsyncClient
 from earmark.clients.endpoint import Endpoint
+from earmark.memory.answering.languages import phrases
 from earmark.models.audio import Audio
 from earmark.pipeline.assemble import LoadedModels, load_models
+from earmark.pipeline.reply.fixed import say_again
 from earmark.server.hosting import bind
 from earmark.server.opening import serving
 from earmark.settings import Settings
@@ -42,7 +44,9 @@ def run(settings: Settings, console: Console, most: int | None) -> None:
                 console.print(heard, markup=False)
     table = Table("end of speech to first audio, ms", "turns", "median", "p95", "gaps", "longest")
     for way, timed in turns.items():
-        plain = {turn.reply for turn in turns["built in"]} if way != "built in" else set()
+        # A turn that was misheard may get fixed words in one run alone.
+        fixed = {say_again("en"), phrases("en").unknown, *(t.reply for t in turns["built in"])}
+        plain = fixed if way != "built in" else set()
         chat = [turn for turn in timed[:count] if turn.reply not in plain]
         for kind, group in (("chat", chat), ("memory", timed[count:])):
             gaps = [gap for turn in group for gap in turn.gaps_ms]

@@ -33,6 +33,10 @@ CHAT = (
     "The garden is looking beautiful at the moment.",
     "Why is the sky blue?",
     "I might bake some bread later on.",
+    "The bus was late again this morning.",
+    "How do I get a coffee stain out of a shirt?",
+    "The neighbours are having a party.",
+    "Give me an idea for a birthday present.",
 )
 
 
