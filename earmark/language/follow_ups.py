@@ -88,8 +88,12 @@ def standalone(
     asking = next((word for word in words[1:] if word.lower in lexicon.WH), None)
     if asking and _is_a_phrase(words[: asking.index]) and asks:
         topic = _filled_in(fragment[: asking.start].strip(" ,"), earlier, syntax)
-        for word in [word for word in words[asking.index :] if word.lower in _PERSONAL][:1]:
-            inner = _in_place(fragment, word, words, topic)[asking.start :]
+        said_of = next((w for w in words[asking.index :] if w.lower in pronouns.PERSONAL), None)
+        if said_of and stem(topic.rpartition(" ")[2]) in lexicon.BEINGS:
+            inner = _in_place(fragment, said_of, words, topic)[asking.start :]
+        else:
+            inner = _filled_in(fragment[asking.start :], [Said(topic, True, None, syntax)], syntax)
+        if inner != fragment[asking.start :]:
             return f"{sentence_case(inner)}?"
     if last and last.wants and _is_a_phrase(words) and (asks or _LEADING_IN.match(whole)):
         swapped = _swapped(_filled_in(fragment, earlier, syntax), last, today, syntax)

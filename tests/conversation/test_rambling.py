@@ -222,3 +222,16 @@ async def test_a_follow_up_about_somebody_else_agrees_with_them(earlier, talk):
     await earlier("I'm allergic to codeine.", "My brother Tom is allergic to prawns.")
     said = await talk("What am I allergic to?", "What about Tom?")
     assert among(said, "codeine", "prawns") == ["prawns"]
+
+
+async def test_a_second_question_of_few_words_is_still_answered(earlier, talk):
+    await earlier("I live in Truro.", "I take ramipril.")
+    said = await talk("Where do I live? And what do I take?")
+    assert among(said, "Truro", "ramipril") == ["Truro", "ramipril"]
+
+
+async def test_the_husband_of_a_daughter_who_was_named_is_found(earlier, talk):
+    await earlier("My daughter Susan lives in Leeds.", "Susan is married to Graham.")
+    await earlier("Susan is a teacher.", "Graham is a plumber.")
+    said = await talk("What does my daughter Susan's husband do?")
+    assert among(said, "teacher", "plumber") == ["plumber"]

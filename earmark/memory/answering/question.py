@@ -11,6 +11,7 @@ from earmark.models.words import Piece, stem, stems
 
 # Words that only say which sort of answer is wanted, so that no memory need have them.
 _OF_SAYING = stems("say tell ask mention repeat read back last first moment minute ago catch")
+_OF_ANSWERING = lexicon.REPORTING | stems("put answer lot")
 OF_ANY_PLAN = stems(
     "happen plan schedule go come book calendar diary agenda busy free do appointment event "
     "engagement upcoming look"
@@ -61,7 +62,7 @@ class Asked(Question):
     def only_presses(self) -> bool:
         """After another question it asks nothing more: "what shall I tell her?"."""
         others = any(each.person.speaker is None for each in self.references)
-        idle = set(self.stems) <= lexicon.EMPTY | stems("put") and not (self.past or self.period)
+        idle = set(self.stems) <= _OF_ANSWERING and not (self.past or self.period)
         return self.wants in ("thing", "topic") and idle and not others
 
     @property
