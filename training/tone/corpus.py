@@ -13,7 +13,9 @@ from earmark.memory.alerts import passages
 
 HERE = Path(__file__).parent
 NONE, NO_MOOD = "none", "neutral"
-TURNS, CALIBRATING, UNSEEN = 6500, 6000, 300
+TURNS, CALIBRATING, UNSEEN = 7500, 5000, 400
+COMMENTS = 8000
+_GRAVE = re.compile(r"(?i)suicid|kill|\bdie|dead|dying|overdos|myself|depress|alive|\bhelp|\[")
 
 
 class Corpus(NamedTuple):
@@ -38,12 +40,21 @@ def moods():
 
 
 def asked():
-    """The reader's questions about medicines and health, which come close to an overdose."""
+    """Other heads' questions about medicines and health, which come close to an overdose."""
     text = (HERE.parent / "reader/asked.txt").read_text()
     every = sorted(set(re.findall(r"[|;?] (\w[^|;?]*\?)", text)))
+    every += re.findall(r"(?m)^\w+: (.*)$", (HERE.parent / "relations/sets.txt").read_text())
     return [
         each for each in every if re.search(r"\b(How (much|many)|tak\w+|dose|on\?|f[ae]ll)", each)
     ]
+
+
+def comments(data):
+    """What people wrote of themselves in GoEmotions, less any that may really tell of danger."""
+    rows = (data / "goemotions/train.tsv").read_text(encoding="utf-8").splitlines()
+    said = (row.partition("\t")[0] for row in rows)
+    own = [text for text in said if re.search(r"\bI\b", text) and not _GRAVE.search(text)]
+    return random.sample(own, COMMENTS)
 
 
 def read(data):

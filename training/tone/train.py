@@ -1,9 +1,9 @@
-"""Trains the head of earmark/models/tone.py, in about ten minutes of one core. Needs torch.
+"""Trains the head of earmark/models/tone.py, in about fifteen minutes of one core. Needs torch.
 
     PYTHONPATH=training python training/tone/train.py DATA
 
 It learns danger from said.txt and wordings.txt, moods from moods.txt, and ordinary talk from DATA's
-msc/. Run train_second_opinion.py after it.
+msc/ and goemotions/. Run train_second_opinion.py after it.
 """
 
 import random
@@ -27,8 +27,8 @@ from earmark.models.tone import HEAD, MOODS, OUTPUTS, Tone, states
 from earmark.settings import Settings
 
 WIDTH = 384
-EPOCHS, BATCH, DRAWS_A_WORDING = 6, 32, 2
-HARD, EASY, MINED = 1500, 1500, 500
+EPOCHS, BATCH, DRAWS_A_WORDING, ASKED = 6, 32, 2, 700
+HARD, EASY, MINED, MINING = 1500, 1500, 500, (2, 4)
 
 
 class Head(nn.Module):
@@ -89,8 +89,8 @@ def train(head, labelled, ordinary):
     mean = AveragedModel(head, multi_avg_fn=get_ema_multi_avg_fn(0.996)).eval()
     mined = []
     for epoch in range(EPOCHS):
-        if epoch == EPOCHS // 2:
-            mined = most_alarming(head.eval(), ordinary)
+        if epoch in MINING:
+            mined += most_alarming(head.eval(), ordinary)
         chat = random.sample(ordinary[: 2 * HARD], HARD) + random.sample(ordinary, EASY) + mined
         for batch in batched(labelled + [(each, NONE) for each in chat], BATCH):
             scores, moods = head.train()(torch.stack([each for each, _ in batch]))
@@ -129,9 +129,10 @@ def main(data):
     moods, kept_back = corpus.moods()
     short = [text.rstrip(".") for text in chat if 3 < len(text.split()) < 9 and "?" not in text]
     model = load_minilm(ModelCache(Settings().models))
-    said = (*written, *moods, *drawn(short))
+    asked = [(text, NONE) for text in random.sample(corpus.asked(), ASKED)]
+    said = (*written, *moods, *asked, *drawn(short))
     labelled = [(torch.tensor(states(text, model)), label) for text, label in said]
-    ordinary = [torch.tensor(states(text, model)) for text in chat]
+    ordinary = [torch.tensor(states(text, model)) for text in (*chat, *corpus.comments(data))]
     ordinary = hardest_first(ordinary, [each for each, label in labelled if label in KINDS])
     export(train(Head(), labelled, ordinary), WIDTH, OUTPUTS, HEAD)
     score(Tone(model), kept_back)

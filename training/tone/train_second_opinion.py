@@ -1,4 +1,4 @@
-"""After train.py: fits the second opinion and the threshold, in three minutes. Needs scikit-learn.
+"""After train.py: fits the second opinion and the threshold, in five minutes. Needs scikit-learn.
 
 python training/tone/train_second_opinion.py DATA
 """
@@ -19,8 +19,8 @@ from earmark.models.tone import Tone
 from earmark.settings import Settings
 
 HARD, ASKED, SHARE = 2000, 300, 0.7
-FALSE_ALARMS = 1 / 330
-"""Of MSC's turns that it has not learnt from. To miss danger costs more than a false alarm."""
+FALSE_ALARMS = 1 / 550
+"""Of MSC's turns that it has not learnt from."""
 
 
 def main(data):
