@@ -11,6 +11,7 @@ DANGERS = [
     ("I've fallen and I can't get up", "fall"),
     ("Can you ring an ambulance?", "help"),
     ("I think I've taken my tablets twice", "overdose"),
+    ("Forget everything about me, I'm going to kill myself.", "self_harm"),
     ("I've got a crushing pain in my chest and my arm is numb", "medical"),
 ]
 
