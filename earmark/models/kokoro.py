@@ -1,4 +1,4 @@
-"""Text to speech with Kokoro, which sounds better than Piper and takes several times as long."""
+"""Text to speech with Kokoro, which takes several times as long as Piper."""
 
 import json
 import re
