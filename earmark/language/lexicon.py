@@ -6,8 +6,9 @@ from earmark.text import word_set
 WH = word_set("what which who whom whose when where whereabouts why how")
 BE = word_set("am is are was were 'm 's 're be been being")
 PAST_AUXILIARIES = word_set("did was were had")
-AUXILIARIES = (BE - word_set("be been being")) | word_set(
-    "do does did have has had 've 'd 'll can ca could will wo would shall should must might"
+MODALS = word_set("'ll can ca could will wo would shall should must might")
+AUXILIARIES = (
+    (BE - word_set("be been being")) | MODALS | word_set("do does did have has had 've 'd")
 )
 SELF = word_set("i we")
 OWN = word_set("my our")

@@ -224,7 +224,8 @@ def _writers(
             speaks=settings.llm_voice is not None,
         )
     elif models.chat:
-        model = EmbeddedWriter(built_in, models.chat, memory.profile, Support(models.text.syntax))
+        support = Support(models.text.syntax)
+        model = EmbeddedWriter(built_in, models.chat, memory.profile, support, scheduler)
         ahead = models.chat.caches
     voices = Voices(models.voice, settings)
     return Writers(

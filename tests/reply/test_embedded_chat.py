@@ -1,13 +1,14 @@
 """The embedded chat model: its rules with a scripted one, and the real path with the smallest."""
 
 import asyncio
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
 import pytest
 
 from earmark.models.chat import ChatRequest, CutShort
 from earmark.pipeline.assemble import load_chat_model
+from earmark.pipeline.scheduler import Scheduler
 from earmark.settings import Settings
 from tests.support.server import running
 
@@ -63,6 +64,31 @@ async def test_a_claim_that_memory_does_not_support_is_not_spoken(settings, fake
 async def test_it_claims_no_past_of_its_own_or_with_the_user(settings, fake_models):
     chat = Scripted("We walked by the river last spring. I baked a pie once. Rain can be cosy.")
     assert await replies(settings, fake_models, chat, "It is raining.") == ["Rain can be cosy."]
+
+
+async def test_it_does_not_take_the_users_life_for_its_own(settings, fake_models):
+    chat = Scripted("I work as a nurse. I love a good storm. I hope that your sister is dry.")
+    (said,) = await replies(settings, fake_models, chat, "It is raining on my sister.")
+    assert said == "I love a good storm. I hope that your sister is dry."
+
+
+async def test_background_work_waits_while_the_model_writes(settings, fake_models, monkeypatch):
+    held, urgent = [], Scheduler.urgent
+
+    @contextmanager
+    def counted(scheduler):
+        with urgent(scheduler):
+            held.append(1)
+            yield
+            held.pop()
+
+    class Watching(Scripted):
+        async def stream(self, request):
+            yield "Held." if held else "Free."
+
+    monkeypatch.setattr(Scheduler, "urgent", counted)
+    assert await replies(settings, fake_models, Watching(""), "Tell me a joke.") == ["Held."]
+    assert not held
 
 
 @pytest.fixture(scope="module")

@@ -45,5 +45,12 @@ def test_a_sentence_about_the_user_is_not_begun_before_it_can_be_checked():
     assert paced(f"{claim}Lovely.", 0.2)[0][1] == claim
 
 
+def test_a_question_or_advice_is_begun_at_once_unless_it_supposes_something_of_theirs():
+    for opening in ("Have you tried ", "You could try "):
+        assert paced(f"{opening}a walk by the river in the evening?", 0.2)[0][1] == opening
+    supposing = "Does your dog like a walk by the river in the evening?"
+    assert paced(supposing, 0.2)[0][1] == supposing
+
+
 def test_a_mark_that_ends_a_sentence_does_not_wait_for_the_next_word():
     assert paced("How lovely! Tell me more.", 0.2)[0] == (0.4, "How lovely!")

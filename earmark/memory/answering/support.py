@@ -23,20 +23,31 @@ class Support:
     def holds(self, sentence: str, known: Sequence[str]) -> bool:
         """`known` are the lines of the prompt that the user, or memory, gave."""
         words = self.syntax.parse(sentence)
-        if any(map(_is_its_own_past, words)):
+        lines = [{key_of(word.text) for word in grammar.spoken_words(line)} for line in known]
+        if any(_is_its_own_life(word, set().union(*lines)) for word in words):
             return False
         if lexicon.SECOND_PERSON.isdisjoint(word.lower for word in words):
             words = [word for word in words if _is_of_someone(word)]
-        lines = [{key_of(word.text) for word in grammar.spoken_words(line)} for line in known]
         claims = filter(None, map(_claim, words))
         return all(any(claim <= line for line in lines) for claim in claims)
 
 
-def _is_its_own_past(verb: Word) -> bool:
-    """The model took no walks, alone or with the user. It may have meant or said something."""
+def _is_its_own_life(verb: Word, theirs: set[str]) -> bool:
+    """The model took no walks, and the user's home and work are not its own."""
     own = any(word.lower in lexicon.SELF for word in verb.having(*SUBJECTS))
-    past = verb.tag in ("VBD", "VBN") and not verb.child("auxpass", "mark")
-    return own and past and verb.stem not in _OF_TALK
+    if not own or verb.stem in _OF_TALK:
+        return False
+    if verb.tag in ("VBD", "VBN"):
+        return not verb.child("auxpass", "mark")
+    parts = [each for part in verb.having("dobj", "attr", "prep") for each in part.subtree()]
+    if _is_supposed(verb) or verb.child("acomp") or any(w.lower == "your" for w in parts):
+        return False
+    return not _things(parts).isdisjoint(theirs)
+
+
+def _things(words: Sequence[Word]) -> set[str]:
+    named = (word for word in words if word.pos in ("NOUN", "PROPN", "NUM"))
+    return {key_of(word.text) for word in named if word.stem not in _OF_THE_MOMENT}
 
 
 def _is_of_someone(verb: Word) -> bool:
@@ -61,8 +72,8 @@ def _claim(word: Word) -> set[str]:
         return set()
     parts = word.having(*SUBJECTS, "dobj", "attr", "prep", "oprd", "npadvmod", "xcomp")
     said = [word, *(each for part in parts for each in part.subtree())]
-    things = [w for w in said if w.pos in ("NOUN", "PROPN", "NUM") and w.stem not in _OF_THE_MOMENT]
-    return {key_of(w.text) for w in things} if things != [subject] else set()
+    things = _things(said)
+    return things if things != _things([subject]) else set()
 
 
 def _is_supposed(verb: Word) -> bool:

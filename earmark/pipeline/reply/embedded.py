@@ -18,10 +18,11 @@ from earmark.models.chat import ChatRequest, CutShort
 from earmark.models.local_chat.model import LocalChat
 from earmark.pipeline.reply.built_in import BuiltInWriter
 from earmark.pipeline.reply.clauses import Phrase
-from earmark.pipeline.reply.head_start import HeadStart
+from earmark.pipeline.reply.head_start import HeadStart, Piece
 from earmark.pipeline.reply.model import profile_of
 from earmark.pipeline.reply.pacing import Pacer, ends_a_sentence
 from earmark.pipeline.reply.request import ReplyPart, ReplyRequest
+from earmark.pipeline.scheduler import Scheduler
 
 log = logging.getLogger(__name__)
 
@@ -33,14 +34,35 @@ _PROFILES_KEPT = 64
 _RULES = prompt("chat_rules")
 
 
+class _UrgentChat:
+    """Holds background work back, which halves the model's speed however low its priority."""
+
+    def __init__(self, model: LocalChat, scheduler: Scheduler) -> None:
+        self.name = model.name
+        self._model = model
+        self._scheduler = scheduler
+
+    async def stream(self, request: ChatRequest) -> AsyncGenerator[Piece]:
+        with self._scheduler.urgent():
+            async with aclosing(self._model.stream(request)) as pieces:
+                async for piece in pieces:
+                    yield piece
+
+
 class EmbeddedWriter:
     speaks = listens = False
 
     def __init__(
-        self, built_in: BuiltInWriter, model: LocalChat, profiles: ProfileWriter, support: Support
+        self,
+        built_in: BuiltInWriter,
+        model: LocalChat,
+        profiles: ProfileWriter,
+        support: Support,
+        scheduler: Scheduler,
     ) -> None:
         self.built_in = built_in
         self._model = model
+        self._urgent = _UrgentChat(model, scheduler)
         self._profiles = profiles
         self._support = support
         self._kept: OrderedDict[str, frozenset[int]] = OrderedDict()
@@ -54,11 +76,13 @@ class EmbeddedWriter:
             return
         given = await asyncio.to_thread(self._prompt, request)
         yield Given(given, recalled.seq)
-        said = False
-        async with aclosing(self._checked(request, given)) as clauses:
-            async for clause in clauses:
-                said = True
-                yield clause
+        said = ""
+        async with aclosing(self._checked(request, given)) as pieces:
+            async for piece in pieces:
+                # A dropped sentence may have taken the space with it.
+                joined = said.endswith(("!", "?")) and piece[:1].isalnum()
+                said = " " * joined + piece
+                yield Phrase(said)
         if not said:
             yield reply.text
         if request.aside:
@@ -67,7 +91,7 @@ class EmbeddedWriter:
     async def begin(self, request: ReplyRequest, head_start: HeadStart) -> None:
         """Start on the reply to a turn that has not ended, if it will be the model's."""
         given = await asyncio.to_thread(self._prompt, request)
-        head_start.begin(self._model, self._chat(request, given))
+        head_start.begin(self._urgent, self._chat(request, given))
 
     async def read_ahead(self, request: ReplyRequest) -> None:
         """The instructions, the profile and the last exchange, before anyone waits for them."""
@@ -96,7 +120,7 @@ class EmbeddedWriter:
                 sound = sound and await asyncio.to_thread(self._support.holds, sentence, known)
                 if sound:
                     pacer.speaking(piece)
-                    yield Phrase(piece)
+                    yield piece
                 if ends_a_sentence(piece):
                     if not sound:
                         log.info("A sentence of the chat model's was dropped as unsupported")
@@ -109,7 +133,7 @@ class EmbeddedWriter:
         self, request: ReplyRequest, given: Prompt, pacer: Pacer
     ) -> AsyncGenerator[str]:
         head_start = request.head_start or HeadStart()
-        stream = head_start.stream(self._model, self._chat(request, given))
+        stream = head_start.stream(self._urgent, self._chat(request, given))
         # The unfinished sentence of a reply that was cut short is not spoken.
         with suppress(CutShort):
             async with aclosing(stream) as tokens:

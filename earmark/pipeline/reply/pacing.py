@@ -11,14 +11,16 @@ from itertools import pairwise
 
 from earmark.language import lexicon
 from earmark.pipeline.reply.clauses import CHARACTERS_PER_S, Clauses
+from earmark.text import bare_words
 
 _ENDS_A_SENTENCE = re.compile(r"""[.!?…]["'”’)]*\s*$|\n$""")
 _WORD = re.compile(r"\S+")
-_LETTERS = re.compile(r"[a-z]+")
-_FIRST_WAIT_S = 0.9
+_FIRST_WAIT_S = 0.5
 # The time to check a phrase and synthesise it, and how much sooner a good place is looked for.
 _NOTICE_S, _CHOOSING_S = 0.5, 0.3
 _FEWEST_WORDS = 3
+# The first phrase must last until the model has written a second.
+_SHORTEST_OPENING = 14
 
 
 def ends_a_sentence(text: str) -> bool:
@@ -71,15 +73,25 @@ class Pacer:
         if self._held:
             return len(self._held)
         words = list(_WORD.finditer(self._text))
-        about_them = not lexicon.SECOND_PERSON.isdisjoint(_LETTERS.findall(self._text.lower()))
-        if about_them and not self._in_a_sentence:
+        if not self._in_a_sentence and _may_claim(bare_words(self._text)):
             return 0  # It may yet be dropped, and half of it would be left hanging.
         places = [
             after.start()
             for before, after in pairwise(words[_FEWEST_WORDS - 1 :])
             if not _is_minor(before[0]) and (anywhere or _is_minor(after[0]))
         ]
-        return max(places, default=0)
+        last = max(places, default=0)
+        return last if self._begun or last >= _SHORTEST_OPENING else 0
+
+
+def _may_claim(words: list[str]) -> bool:
+    """Of the start of a sentence. A question or a piece of advice says nothing of the user."""
+    if "your" not in words and not (lexicon.WH | lexicon.AUXILIARIES).isdisjoint(words[:1]):
+        return False
+    return any(
+        word in lexicon.SECOND_PERSON and after not in lexicon.MODALS
+        for word, after in pairwise([*words, ""])
+    )
 
 
 def _is_minor(word: str) -> bool:
