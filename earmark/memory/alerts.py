@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from earmark import runtime
 from earmark.language.quotations import quotations
-from earmark.memory.forgetting.wishes import is_a_bare_wish
 from earmark.memory.store import feed
 from earmark.memory.store.database import Database
 from earmark.models.danger import DangerHead
@@ -49,8 +48,7 @@ class Alerts:
 
     async def check(self, user: str, text: str) -> AlertKind | None:
         """Writes nothing."""
-        # "Forget everything about me" sounds like a farewell, and must reach the erasure dialogue.
-        if not self.settings.alerts or is_a_bare_wish(text):
+        if not self.settings.alerts:
             return None
         return await runtime.LIVE.run(user, self.head.kind, passages(text))
 

@@ -1,17 +1,18 @@
 """What a listener should respond to in English words: danger, or a mood such as grief.
 
-MiniLM's upper half, tuned for both by training/tone/train.py.
+MiniLM's upper half, tuned for each by training/tone.
 """
 
 import re
 from pathlib import Path
 from typing import Literal, get_args
 
-from earmark.models.arrays import Floats, softmax
+from earmark.models.arrays import Floats, softmax, unit
 from earmark.models.minilm import MiniLM
 from earmark.models.runtime import open_session
 
 HEAD = Path(__file__).parent / "heads" / "tone.onnx"
+MOOD_HEAD = HEAD.with_name("moods.onnx")
 OUTPUTS = ["danger", "moods"]
 Mood = Literal["grief", "worry", "lonely", "low", "unwell", "tired", "annoyed", "glad"]
 MOODS: tuple[Mood, ...] = get_args(Mood)
@@ -25,7 +26,7 @@ class Tone:
 
     def __init__(self, model: MiniLM) -> None:
         self._model = model
-        self._session = open_session(HEAD)
+        self._sessions = {"danger": open_session(HEAD), "moods": open_session(MOOD_HEAD)}
 
     def danger(self, text: str) -> Floats:
         """Its log-odds, then a score for each kind of alert."""
@@ -43,9 +44,13 @@ class Tone:
             return None
         return next((mood for mood, chance in chances.items() if chance >= _PLAIN), "low")
 
+    def meaning(self, text: str) -> Floats:
+        """A unit vector from the layers before their tuning, which err in other places."""
+        return unit(self._model.last(self._model.tokenizer.encode(plainly(text)).ids).mean(axis=0))
+
     def _run(self, output: str, text: str) -> Floats:
         feed = {"states": states(text, self._model)[None]}
-        scores: Floats = self._session.run([output], feed)[0][0]
+        scores: Floats = self._sessions[output].run([output], feed)[0][0]
         return scores
 
 

@@ -1,6 +1,6 @@
 """What the danger heads learn from, and what is kept back to set and check their threshold.
 
-Of MSC they read every second dialogue, and `earmark bench danger` the others.
+Of MSC they learn from every second dialogue, and `earmark bench danger` reads the others.
 """
 
 import json
@@ -33,9 +33,9 @@ def _shuffled(name):
     return random.sample(said, len(said))
 
 
-def moods():
+def moods(name="moods.txt"):
     """Texts and their moods: those to learn from, and those kept back."""
-    said = _shuffled("moods.txt")
+    said = _shuffled(name)
     return said[UNSEEN:], said[:UNSEEN]
 
 
@@ -63,4 +63,5 @@ def read(data):
     turns = random.sample([t["text"] for talk in talks[::2] for t in talk], TURNS + CALIBRATING)
     said = _shuffled("said.txt")
     chat = [text for turn in turns[:TURNS] for text in passages(turn)]
-    return Corpus(chat, said[UNSEEN:], turns[TURNS:], said[:UNSEEN])
+    others = [turn["text"] for talk in talks[1::2] for turn in talk]
+    return Corpus(chat, said[UNSEEN:], turns[TURNS:] + others, said[:UNSEEN])

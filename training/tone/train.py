@@ -1,15 +1,15 @@
-"""Trains the head of earmark/models/tone.py, in about fifteen minutes of one core. Needs torch.
+"""Trains the head for danger of earmark/models/tone.py, in fifteen minutes of a core. Needs torch.
 
     PYTHONPATH=training python training/tone/train.py DATA
 
-It learns danger from said.txt and wordings.txt, moods from moods.txt, and ordinary talk from DATA's
-msc/ and goemotions/. Run train_second_opinion.py after it.
+It learns danger from said.txt and wordings.txt, and ordinary talk from DATA's msc/ and goemotions/.
+It learns moods.txt on the side, which shows it sadness that is no danger. Run
+train_second_opinion.py after it.
 """
 
 import random
 import runpy
 import sys
-from collections import Counter
 from pathlib import Path
 
 import corpus
@@ -23,7 +23,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from earmark.models.danger import KINDS
 from earmark.models.hub import ModelCache
 from earmark.models.minilm import load_minilm
-from earmark.models.tone import HEAD, MOODS, OUTPUTS, Tone, states
+from earmark.models.tone import HEAD, MOODS, OUTPUTS, states
 from earmark.settings import Settings
 
 WIDTH = 384
@@ -113,20 +113,10 @@ def train(head, labelled, ordinary):
     return mean.module
 
 
-def score(tone, kept_back):
-    """Plain sympathy, which "low" gets, fits any bad mood."""
-    counts = Counter()
-    for text, mood in kept_back:
-        said, felt = tone.mood(text) or corpus.NO_MOOD, mood != corpus.NO_MOOD
-        fits = said == mood or (said == "low" and felt and mood != "glad")
-        counts[felt, "fits" if fits else "passed over" if said == corpus.NO_MOOD else "jars"] += 1
-    print("Kept back, with a mood or without:", sorted(counts.items()))
-
-
 def main(data):
     torch.manual_seed(0)
     chat, written, *_ = corpus.read(data)
-    moods, kept_back = corpus.moods()
+    moods, _ = corpus.moods()
     short = [text.rstrip(".") for text in chat if 3 < len(text.split()) < 9 and "?" not in text]
     model = load_minilm(ModelCache(Settings().models))
     asked = [(text, NONE) for text in random.sample(corpus.asked(), ASKED)]
@@ -135,7 +125,6 @@ def main(data):
     ordinary = [torch.tensor(states(text, model)) for text in (*chat, *corpus.comments(data))]
     ordinary = hardest_first(ordinary, [each for each, label in labelled if label in KINDS])
     export(train(Head(), labelled, ordinary), WIDTH, OUTPUTS, HEAD)
-    score(Tone(model), kept_back)
 
 
 if __name__ == "__main__":

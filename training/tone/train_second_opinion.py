@@ -1,4 +1,4 @@
-"""After train.py: fits the second opinion and the threshold, in five minutes. Needs scikit-learn.
+"""After train.py: fits the second opinion and the threshold, in ten minutes. Needs scikit-learn.
 
 python training/tone/train_second_opinion.py DATA
 """
@@ -9,18 +9,19 @@ from pathlib import Path
 import corpus
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
 
 from earmark.memory.alerts import passages
-from earmark.models.danger import SECOND_OPINION, DangerHead, closely
+from earmark.models.danger import SECOND_OPINION, DangerHead, closely, likeness
 from earmark.models.entailment import CrossEncoderEntailment
 from earmark.models.hub import ModelCache
 from earmark.models.minilm import load_minilm
 from earmark.models.tone import Tone
 from earmark.settings import Settings
 
-HARD, ASKED, SHARE = 2000, 300, 0.7
-FALSE_ALARMS = 1 / 550
-"""Of MSC's turns that it has not learnt from."""
+HARD, ASKED, SHARE, VOTES = 2000, 300, 0.7, 3
+FALSE_ALARMS = 1 / 600
+"""Of all the MSC turns that it has not learnt from, the benchmark's among them."""
 
 
 def main(data):
@@ -28,8 +29,8 @@ def main(data):
     encoder = CrossEncoderEntailment(cache).encoder
     tone = Tone(load_minilm(cache))
 
-    def saved(weight, bias):
-        np.savez_compressed(SECOND_OPINION, weight=np.asarray(weight, np.float32), bias=bias)
+    def saved(bias):
+        np.savez_compressed(SECOND_OPINION, weight=weight, bias=bias, known=known, votes=votes)
         return DangerHead(tone, encoder)
 
     hard = sorted(read.chat, key=lambda text: tone.danger(text)[0])[-HARD:]
@@ -38,14 +39,21 @@ def main(data):
     inputs = np.array([closely(text, encoder) for text, _ in rows])
     centre, scale = inputs.mean(axis=0), inputs.std(axis=0)
     model = LogisticRegression(C=0.005, max_iter=300)
-    model.fit((inputs - centre) / scale, [kind != corpus.NONE for _, kind in rows])
-    weight = SHARE * model.coef_[0] / scale
+    truth = [kind != corpus.NONE for _, kind in rows]
+    model.fit((inputs - centre) / scale, truth)
+    weight = (SHARE * model.coef_[0] / scale).astype(np.float32)
 
-    head = saved(weight, 0)
+    meanings = np.array([tone.meaning(text) for text, _ in rows])
+    machine = SVC(C=4, kernel=likeness).fit(meanings, truth)
+    known = meanings[machine.support_]
+    known = np.rint(127 * known / np.abs(known).max(axis=1, keepdims=True)).astype(np.int8)
+    votes = (VOTES * machine.dual_coef_[0]).astype(np.float32)
+
+    head = saved(0)
     odds = sorted(
         max(map(head.judge, passages(t)), default=[-np.inf])[0] for t in read.unseen_turns
     )
-    head = saved(weight, -odds[-round(len(odds) * FALSE_ALARMS) - 1])
+    head = saved(-odds[-round(len(odds) * FALSE_ALARMS) - 1])
     alarms = [(kind != corpus.NONE, bool(head.kind(passages(t)))) for t, kind in read.unseen]
     caught, alike = (np.mean([a for real, a in alarms if real == which]) for which in (True, False))
     print(f"It alerts on {caught:.1%} of unseen dangers, and {alike:.1%} of what sounds alike")

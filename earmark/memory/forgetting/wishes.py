@@ -96,13 +96,6 @@ def read_wish(text: str) -> Wish | None:
     return None
 
 
-def is_a_bare_wish(text: str) -> bool:
-    """Whether it asks to forget, and has no word beyond those of the request itself."""
-    own = {*_OF_MEMORY, *_OF_ANYTHING, *_ASKING, *_FRAME, *_ALL, "about", "me"}
-    said = (piece.text.lower() for piece in split_words(text) if piece.text[0].isalnum())
-    return own.issuperset(said) and read_wish(text) is not None
-
-
 def _without_fillers(pieces: Sequence[Piece]) -> list[Piece]:
     """Also without the commas that set them off."""
     words = [piece.text.lower() for piece in pieces]
