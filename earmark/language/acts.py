@@ -1,7 +1,7 @@
 """What each stretch of speech does: states, asks for something, gives an order or makes small talk.
 
-A small recurrent tagger with its own word vectors, so that it needs no download and takes a
-fraction of a millisecond. training/questions/train_acts.py trains it.
+Small recurrent taggers with their own word vectors, which need no download and take a fraction of
+a millisecond. training/questions/train_acts.py trains them.
 """
 
 import json
@@ -18,7 +18,8 @@ from earmark.language.lexicon import OWN, WH
 from earmark.models.arrays import Floats
 from earmark.models.runtime import open_session
 
-HEAD = Path(__file__).parents[1] / "models" / "heads" / "acts.onnx"
+HEADS = [Path(__file__).parents[1] / "models" / "heads" / f"acts-{seed}.onnx" for seed in (0, 1)]
+"""Trained alike, from different seeds. Each has slips of its own, which their mean evens out."""
 
 Wants = Literal[
     "time", "place", "person", "amount", "reason", "name", "thing", "yesno", "topic",
@@ -30,6 +31,8 @@ Errand = Literal["remind", "list_add", "list_remove", "list_clear"]
 Pace = Literal["slower", "faster"]
 Act = Literal["statement", "order", "advice", Wants, SmallTalk, Errand, Pace]
 """Advice is whatever no memory could answer: a suggestion, the weather, general knowledge."""
+ACTS: tuple[Act, ...] = get_args(Act)
+"""In the order of the heads' outputs."""
 ASKING = frozenset({*get_args(Wants), "advice", "how_are_you", "who_are_you"})
 
 SHAPES = ("<0", "<ing", "<ed", "<ly", "<s", "<")
@@ -49,11 +52,10 @@ def shape(word: str) -> str:
 
 
 class _Head:
-    def __init__(self) -> None:
-        self._session = open_session(HEAD)
+    def __init__(self, path: Path) -> None:
+        self._session = open_session(path)
         notes = self._session.get_modelmeta().custom_metadata_map
         self._ids = {word: at for at, word in enumerate(json.loads(notes["vocabulary"]))}
-        self.acts: list[Act] = json.loads(notes["acts"])
 
     def scores(self, words: Words) -> Floats:
         """A row of logits for each word: it starts a sentence, it only leads in, then each act."""
@@ -63,13 +65,15 @@ class _Head:
         return scores
 
 
-_head = cache(_Head)
+@cache
+def _heads() -> list[_Head]:
+    return [_Head(path) for path in HEADS]
 
 
 def stretches(words: Words) -> Iterator[Stretch]:
     """Cuts the words up to one full stop wherever the act changes. A question mark always asks."""
-    scores, acts = _head().scores(words), _head().acts
-    states = scores[:, 2:].argmax(axis=1) == acts.index("statement")
+    scores = np.mean([head.scores(words) for head in _heads()], axis=0)
+    states = scores[:, 2:].argmax(axis=1) == ACTS.index("statement")
     # A cut is believed more readily between a statement and a question than inside either.
     needed = np.where(states[1:] != states[:-1], -_LEEWAY, _LEEWAY)
     cuts = [0, *(np.flatnonzero((scores[1:, 0] > needed)[:-1]) + 1).tolist(), len(words)]
@@ -77,8 +81,8 @@ def stretches(words: Words) -> Iterator[Stretch]:
     for start, end in pairwise(cuts):
         votes = scores[start:end, 2:].sum(axis=0)
         if "?" in words[end - 1].text:
-            votes[acts.index("statement")] = -np.inf
-        act = acts[int(votes.argmax())]
+            votes[ACTS.index("statement")] = -np.inf
+        act = ACTS[int(votes.argmax())]
         # A writer who punctuates would have ended ", which was six hundred." with a question mark.
         relative = start and words[start - 1].text == "," and words[-1].text in ".!"
         relative = relative and words[start].text in ("which", "who")

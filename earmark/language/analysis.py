@@ -93,6 +93,11 @@ class Analysis:
         return quotations(self.text)
 
     @cached_property
+    def unasserted(self) -> list[Span]:
+        """The quotations, and what is retold or supposed with no mark to show it."""
+        return sorted([*self.quotations, *self.analyser.syntax.borrowed.spans(self.text)])
+
+    @cached_property
     def heard(self) -> list[Word]:
         """The parse of all that was said."""
         return self.analyser.syntax.parse(self.text)
@@ -108,7 +113,7 @@ class Analysis:
         # "I can't find my glasses" asks where they are, and is no news of them.
         seeking = {w.start for each in self.ending if each.act == "place" for w in each.words}
         found = bounds.mended(asserted_clauses(self.words), self.words)
-        return [c for c in found if not (self.is_quoted(c.verb) or c.verb.start in seeking)]
+        return [c for c in found if self.is_asserted(c.verb) and c.verb.start not in seeking]
 
     @cached_property
     def previous(self) -> "Analysis | None":
@@ -198,6 +203,9 @@ class Analysis:
     def is_quoted(self, word: Word | Piece) -> bool:
         return any(start <= word.start < end for start, end in self.quotations)
 
+    def is_asserted(self, word: Word | Piece) -> bool:
+        return not any(start <= word.start < end for start, end in self.unasserted)
+
     def referent(self, pronoun: Word, sort: str | None = None) -> str | None:
         """What one of `words` stands for, in the speaker's first person: "my sister Maya".
 
@@ -209,9 +217,24 @@ class Analysis:
         else:
             syntax = self.analyser.syntax
             found = pronouns.antecedent(pronoun, self.words, self.earlier_words(), syntax)
+            found = found or self._same_subject(pronoun)
         if found is None or (sort and sort not in pronouns.sorts(found[0])):
             return None
         return pronouns.in_place_of(pronoun, *found)
+
+    def _same_subject(self, pronoun: Word) -> tuple[Word, bool] | None:
+        """A "they" goes on with the people just told of, or with the things just asked about."""
+        if pronoun.lower != "they":
+            return None
+        last = next((turn.words for turn, own in islice(self.earlier(), 2) if own), [])
+        for words in (self.words[: pronoun.index], last):
+            asked = words is last and self.follows_an_answer
+            roles = ("nsubj", "nsubjpass", *["attr"] * asked)
+            if subjects := [word for word in words if word.dep in roles and word.tag[0] != "W"]:
+                wanted, noun = "plural" if asked else "people", subjects[-1]
+                fits = noun.pos in ("NOUN", "PROPN") and wanted in pronouns.sorts(noun)
+                return (noun, True) if fits else None
+        return None
 
     def earlier_words(self) -> Iterator[Passage]:
         return (Passage(turn.words, own) for turn, own in self.earlier())

@@ -52,6 +52,9 @@ def _is_lead_in(word: Word, verb: Word) -> bool:
     named = subjects[-1].pos == "PROPN" and word.index + 1 == subjects[-1].index
     if named and (word.child("poss") or subjects[-1].child("poss")):
         return False  # "My grandson Alfie" may be parsed as two phrases.
+    described = subjects[-1].subtree()[0]
+    if word.pos == "PROPN" and word in subjects and described.index == word.index + 1:
+        return described.pos != "ADJ"  # "Norma next door".
     if word.lower == "be" and word.child("acomp") and len(word.subtree()) <= 4:
         return True  # "To be honest, ...".
     if word.pos == "ADV":

@@ -28,13 +28,14 @@ def one_for_each_object(clause: "Clause") -> Iterator["Clause"]:
     items = [*(list(run) for is_comma, run in runs if not is_comma), words[last + 1 :]]
     if len(items) > 1 and all(map(_is_bare_noun, items)) and not _share_a_word(items):
         yield from (replace(clause, words=words[:start] + item) for item in items)
-    elif all(
+    elif _are_parallel(words[start:last], words[last + 1 :]) or all(
         _has_circumstance(part, words[last - 1].text == ",")
         for part in (words[start:last], words[last + 1 :])
     ):
         # "I take aspirin in the morning, and insulin at night": the second shares the verb.
         yield replace(clause, words=words[: last - (words[last - 1].text == ",")])
-        yield replace(clause, words=words[:start] + words[last + 1 :])
+        second = [word for word in words[last + 1 :] if word.lower != "then"]
+        yield replace(clause, words=words[:start] + second)
     else:
         yield clause
 
@@ -78,6 +79,18 @@ def _is_bare_noun(words: list[Word]) -> bool:
         return False
     named = heads[0].child("acl")
     return heads[0] is words[-1] or (named is not None and named.stem in ("call", "name"))
+
+
+def _are_parallel(first: list[Word], second: list[Word]) -> bool:
+    """ "10 mg of this and 5 mg of that": each has the same preposition, so they share none."""
+    shapes = [
+        [(w.lower if w.lower in lexicon.PREPOSITIONS else "") for w in words if w.pos != "PUNCT"]
+        for words in (first, second)
+    ]
+    links = [[word for word in shape if word] for shape in shapes]
+    whole = all(shape and not (shape[0] or shape[-1]) for shape in shapes)
+    verbless = all(word.pos not in ("VERB", "AUX") for word in second)
+    return whole and verbless and len(links[0]) == 1 and links[0] == links[1]
 
 
 def _has_circumstance(words: list[Word], set_off: bool) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from earmark.language import lexicon
 from earmark.language.analysis import Analysis
 from earmark.language.clauses import Clause
 from earmark.language.dates.expressions import plain
@@ -15,14 +16,14 @@ _OWNS_UP = (
     r"sorry|oops|correction|i meant(?: to say)?|i should have said|it should be|make (?:that|it)"
     r"|(?:scratch|ignore) that|my (?:mistake|bad)|i mis(?:spoke|read|remembered|heard)"
     r"|(?:i|you|that|it)(?:'s|'re|'ve| is| was| are)?(?: got)?(?: \w+){0,2} (?:wrong|mixed up)"
-    r"|that(?:'s| is) not (?:right|true|correct)|i tell a lie|i take (?:that|it) back"
+    r"|that(?:'?s| is) not (?:right|true|correct)|i tell a lie|i take (?:that|it) back"
     r"|change of plans?"
 )
 # These open all kinds of sentence, so they count only before a name, a number or a day.
-_DISAGREES = r"no|nope|wait|actually|hang on|i mean|or rather"
+_DISAGREES = r"no|nope|nah|wait|actually|hang on|i mean|or rather"
 _FRAME = re.compile(
     rf"\b(?:(?P<owns_up>{_OWNS_UP})|(?P<disagrees>{_DISAGREES})|oh|well|but|really|though|instead"
-    r"|(?:it|that)(?:'s| is| was)|spel(?:led|t))\b(?!')"
+    r"|(?P<gives>(?:it|that)(?:'?s| is| was))|spel(?:led|t))\b(?!')"
 )
 _WRONG = re.compile(
     r"\b(?:not|(?:did i say|i said)(?!.* not )) ([^,.!?]+?)(?=[,.!?]|$| but | it's | i mean)"
@@ -37,9 +38,21 @@ def may_hold_one(text: str) -> bool:
     return any(mark["owns_up"] or mark["disagrees"] for mark in marks)
 
 
-def offered_as(clause: Clause, text: str) -> tuple[bool, bool]:
+def objects(text: str) -> bool:
+    """Whether words that follow an answer open by disagreeing with it, or end in "actually"."""
+    marks, reached = list(_FRAME.finditer(said := plain(text))), 0
+    for mark in marks:
+        if bare_words(said[reached : mark.start()]):
+            break
+        if mark["disagrees"] or mark["owns_up"] not in (None, "sorry"):
+            return True
+        reached = mark.end()
+    return bare_words(said)[-1:] == ["actually"]
+
+
+def offered_as(clause: Clause, analysis: Analysis) -> tuple[bool, bool]:
     """Whether it is put as a correction ("Sorry..."), and whether as a contrast ("No...")."""
-    start = clause.words[0].start
+    start, text = clause.words[0].start, analysis.text
     lead_in = plain(text[max(0, start - _LEAD_IN) : start])
     # Only what stands directly before the clause belongs to it.
     marks = [
@@ -49,6 +62,8 @@ def offered_as(clause: Clause, text: str) -> tuple[bool, bool]:
     ]
     disagreements = {mark["disagrees"] for mark in marks if mark["disagrees"]}
     corrects = any(mark["owns_up"] for mark in marks) or len(disagreements) > 1
+    pointing = clause.subject is not None and clause.subject.lower in lexicon.THIRD_PERSON
+    corrects = corrects or (pointing and objects(text) and analysis.follows_an_answer)
     inside = "actually" in plain(text[start : clause.verb.end + len(" actually")])
     return corrects, bool(disagreements) or inside
 
@@ -60,6 +75,11 @@ def amended(analysis: Analysis) -> tuple[str, str] | None:
     wrong = next((m for m in _WRONG.finditer(text) if not _within(m.start(), marks)), None)
     taken = [*marks, *filter(None, [wrong])]
     value = [w for w in analysis.heard if w.pos != "PUNCT" and not _within(w.start, taken)]
+    # In "you're wrong, love, it's Rupert" the value comes after "it's".
+    given = max((mark.end() for mark in marks if mark["gives"]), default=0)
+    lead = [word for word in value if word.start < given]
+    if len(lead) == 1 and lead[0].pos not in ("PROPN", "NUM", "PRON", "AUX"):
+        value = value[1:]
     if not 0 < len(value) <= _MAX_VALUE or any(w.pos in ("AUX", "PRON") for w in value):
         return None
     particular = any(word.pos in ("PROPN", "NUM") or word.kind for word in value)

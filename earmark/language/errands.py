@@ -1,17 +1,19 @@
 """Reads requests about reminders and lists: what to put on or take off, and which list."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import islice
 from typing import cast, get_args
 
-from earmark.language import acts, grammar, lexicon
+from earmark.language import acts, corrections, grammar, lexicon
 from earmark.language.analysis import Analysis
 from earmark.language.dates import find_dates
 from earmark.language.grammar import Words
 from earmark.language.numbers import in_digits
 from earmark.language.quotations import Span
 from earmark.language.sentences import Sentence
+from earmark.language.writing import as_said
 from earmark.models.syntax import Word
 from earmark.models.words import stem, stems
 from earmark.text import word_set
@@ -28,6 +30,10 @@ _GOES_ON = re.compile(rf"{_OPENING.pattern}|\b(too|as well)\W*$")
 _ALSO = re.compile(r"(?i)\W+(too|also|as well|please)$")
 _COMMA, _BETWEEN_ITEMS = re.compile(r",\s*(?:and )?"), re.compile(r",\s*(?:and )?| and ")
 _SOON = re.compile(r"(?i)\bin (?:(half an)|an?|(\d+)) (minute|hour)s?\b")
+_ONE_FOR_ANOTHER = re.compile(
+    r"(?i)(?:\w+ you )?(?P<verb>\w+) (?P<old>.+?) (?:for|with|to) (?P<new>.+?)"
+    r"(?P<list> on .* list)?"
+)
 _LONGEST_ITEM = 6
 
 
@@ -46,12 +52,12 @@ def errands(analysis: Analysis) -> list[Errand]:
     found: list[Errand] = []
     for sentence in own:
         if sentence.act in get_args(acts.Errand):
-            found.append(_read(sentence, analysis))
+            found += _swapped(sentence, analysis) or [_read(sentence, analysis)]
         elif found and _awaits_items(found[-1]) and _is_a_row(sentence, analysis):
             found[-1] = _with_more(found[-1], sentence, analysis)
         elif found and _is_a_retraction(found[-1]) and sentence.act == "statement":
             found.pop()  # "Scratch that, it's Tuesday" goes on to say what was meant.
-    return found or _continued(own, analysis)
+    return found or _amended(analysis) or _continued(own, analysis)
 
 
 def list_named(words: Words) -> str:
@@ -98,6 +104,36 @@ def _read(sentence: Sentence, analysis: Analysis) -> Errand:
     if not name and act == "list_add" and find_dates(said, analysis.conversation.today):
         return Errand(act, [said], TO_DO, span)
     return Errand(act, _items(said, name, analysis), name, span)
+
+
+def _swapped(sentence: Sentence, analysis: Analysis) -> list[Errand]:
+    """ "Swap the milk for cream" takes one thing off, and puts another on."""
+    span = sentence.words[0].start, sentence.words[-1].end
+    parts = _ONE_FOR_ANOTHER.fullmatch(analysis.text[slice(*span)])
+    if sentence.act != "list_remove" or not parts or stem(parts["verb"]) not in lexicon.REPLACING:
+        return []
+    name = list_named(grammar.spoken_words(parts["list"] or ""))
+    return [
+        Errand("list_remove", [parts["old"]], name, span),
+        Errand("list_add", [parts["new"]], name, span),
+    ]
+
+
+def _amended(analysis: Analysis) -> list[Errand]:
+    """ "Make that nine" takes the speaker's last errand back, and gives it again."""
+    last = next((turn for turn, own in islice(analysis.earlier(), 2) if own), None)
+    if not (last and corrections.may_hold_one(analysis.text)):
+        return []
+    before = [each for each in errands(last) if each.act in ("remind", "list_add")]
+    if len(before) != 1 or not (amendment := corrections.amended(analysis)):
+        return []
+    meant = analysis.analyser.analyse(amendment[1], last.conversation)
+    after = errands(analysis.analyser.analyse(as_said(meant.words, {}), last.conversation))
+    if meant.words is meant.heard and "no sorry" in meant.text:
+        return []  # The value took no word's place.
+    span = 0, len(analysis.text)
+    taken_back = replace(before[0], act="list_remove", span=span)
+    return [taken_back, replace(after[0], span=span)] if len(after) == 1 else []
 
 
 def _continued(own: list[Sentence], analysis: Analysis) -> list[Errand]:
@@ -183,7 +219,7 @@ def _just_named(sentence: Sentence, analysis: Analysis) -> list[str]:
     things = [word for word in before if word.dep in ("dobj", "pobj") and word.kind != "time"]
     named = [w for thing in things[-1:] for w in before if w.index >= thing.subtree()[0].index]
     return (
-        _items(source.text[named[0].start : named[-1].end].rstrip(".,!"), "", analysis)
+        _items(source.text[named[0].start : named[-1].end].rstrip(".,!?"), "", analysis)
         if named
         else []
     )

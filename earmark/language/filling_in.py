@@ -1,5 +1,7 @@
 """Puts names and phrases in place of a clause's pronouns, so that it can stand alone."""
 
+from itertools import pairwise
+
 from earmark.language import lexicon, pronouns, wholeness, writing
 from earmark.language.analysis import Analysis
 from earmark.language.clauses import Clause
@@ -18,6 +20,11 @@ def filled_in(
     """Other words for the clause's pronouns, and the sorts of pronoun that they stand for."""
     instead: dict[Word, str] = {}
     doubts, named = set(), set()
+    for before, word in pairwise(clause.words):
+        # "My boss her name is Priya".
+        owner = before.stem in lexicon.BEINGS and before.index < clause.verb.index
+        if owner and word.lower in ("his", "her") and word.head is clause.subject:
+            instead[word] = "'s"
     for word, following in zip(clause.words, [*clause.words[1:], None], strict=True):
         if not (pronouns.is_pronoun(word) and wholeness.points_outside(word, clause)):
             continue

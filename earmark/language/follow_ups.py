@@ -7,7 +7,8 @@ from datetime import date
 from functools import cached_property
 
 from earmark.language import grammar, lexicon, pronouns
-from earmark.language.dates import find_dates
+from earmark.language.dates import Lean, find_dates, query_range
+from earmark.language.dates.periods import containing, shift, spell
 from earmark.language.sentences import Sentence
 from earmark.models.syntax import Syntax, Word
 from earmark.models.words import stem, stems
@@ -21,6 +22,7 @@ _TRAILING = re.compile(r"(?i)(\W+(then|again|now|though|too|please|exactly))*\W*
 _ASPECTS = lexicon.EMPTY | stems("name job age living work time day date year line")
 _MEASURES = word_set("much many long old often far big come")
 _SAYING = stems("say tell mention")
+_BESIDE = re.compile(r"(?i)\bthe (day|week|weekend|month|year) (after|before)(?: that)?$")
 _IN_FULL = {"'d": "did", "'s": "is", "'re": "are", "'ve": "have"}
 _LONGEST = 14
 
@@ -80,6 +82,10 @@ def standalone(
     whole = _from_its_start(text, sentence)
     last = next((turn for turn in earlier if turn.own), None)
     asks = _asks(text, sentence)
+    if last and (anchored := _anchored(said, last, today)):
+        return f"{anchored}?"
+    if sentence.act == "agenda" and find_dates(said, today) and not _LEADING_IN.match(whole):
+        return None
     fragment = _LEADING_IN.sub("", said) or said
     words = syntax.parse(fragment)
     if not words:
@@ -102,6 +108,22 @@ def standalone(
         return f"{sentence_case(completed)}?"
     filled = _filled_in(said, earlier, syntax, things=asks)
     return None if filled == said else filled + ("?" if asks else ".")
+
+
+def _anchored(said: str, last: Said, today: date) -> str | None:
+    """The last question, of the days that "and the week after?" counts from its own."""
+    beside, dated = _BESIDE.search(said), find_dates(last.text, today)
+    ahead: Lean | None = "future" if last.wants == "agenda" else None
+    period = query_range(last.text, today, ahead) if beside and last.wants else None
+    if not (beside and dated and period) or len(said[: beside.start()].split()) > 2:
+        return None
+    unit, later = beside[1].lower(), beside[2].lower() == "after"
+    if not date.min < period.first <= period.last < date.max:
+        return None
+    moved = containing(shift(period.last if later else period.first, 2 * later - 1, unit), unit)
+    days = f"from {spell(moved.first)} to {spell(moved.last)}"
+    lead = re.sub(r"(?i) (in|for)$", "", last.text[: dated[0].start].rstrip())
+    return f"{lead} {days}{last.text[dated[-1].end :].rstrip(' ?.')}"
 
 
 def _from_its_start(text: str, sentence: Sentence) -> str:
@@ -207,6 +229,12 @@ def _swapped(phrase: str, last: Said, today: date, syntax: Syntax) -> str | None
         return _replaced(asked, owners[-1].subtree(), phrase)
     phrase = phrase.removesuffix("'s")
     words = syntax.parse(phrase)
+    # A bare month or year is known for a date only after a preposition, and the question has one.
+    dated = next(iter(find_dates(asked, today)), None)
+    if dated and not find_dates(phrase, today):
+        swapped = f"{asked[: dated.start]}{phrase}{asked[dated.end :]}"
+        if any(each.end == dated.start + len(phrase) for each in find_dates(swapped, today)):
+            return swapped
     times = find_dates(phrase, today)
     if times and not grammar.content_stems(grammar.spoken_words(phrase[: times[0].start])):
         start, end = next(((t.start, t.end) for t in find_dates(asked, today)), (len(asked),) * 2)
@@ -259,13 +287,13 @@ def _completed(words: Sequence[Word], last: Said) -> str | None:
     end = wh + 1
     if lower[end:] and _goes_with(lower[wh], lower[end]):
         end += 1
-    known = {word.stem for word in last.words} | _SAYING
+    known = {word.stem for word in last.words} | _SAYING | {"happen"}
     rest = [word for word in lower[end:] if word not in lexicon.FUNCTION_WORDS]
     pointed = not _POINTING.isdisjoint(lower) or set(lower[end:]) <= lexicon.PREPOSITIONS
     if not ({stem(word) for word in rest} <= known and (pointed or _is_left_open(words, last))):
         return None
     stranded = [word for word in lower[end:][-1:] if word in lexicon.PREPOSITIONS]
-    body = _body(last)
+    body = _body(last, "was" if "was" in lower else "is")
     return " ".join([*lower[wh:end], body, *stranded]) if body else None
 
 
@@ -283,7 +311,7 @@ def _is_left_open(words: Sequence[Word], last: Said) -> bool:
     return any(word.stem in verbs and word.child("dobj", "prep") for word in last.words)
 
 
-def _body(last: Said) -> str:
+def _body(last: Said, be: str) -> str:
     """What follows a question's "where", or the whole of a statement, as "did I go to Rome"."""
     said = [word for word in last.words if word.pos not in ("PUNCT", "INTJ")]
     lower = [word.lower for word in said]
@@ -292,10 +320,13 @@ def _body(last: Said) -> str:
     eventful = any(verb.child("dobj", "prep", "xcomp", "ccomp") for verb in verbs)
     subject = next((word for word in said if word.dep in ("nsubj", "nsubjpass")), None)
     about_me = subject is not None and (subject.lower in lexicon.SELF or subject.tag[0] == "W")
-    if last.wants == "topic" or not (eventful and (about_me or last.wants is None)):
+    eventful = eventful and (about_me or last.wants is None)
+    # "Has the boiler been serviced?" tells of an event as well.
+    eventful = eventful or (last.wants == "yesno" and any(v.child("auxpass") for v in verbs))
+    if last.wants == "topic" or not eventful:
         things = [pronouns.phrase(noun, own=True) for noun in last.subjects]
         if not verbs or not any(map(_is_someone, last.subjects[:1])):
-            return f"is {things[0]}" if things and things[0] else ""
+            return f"{be} {things[0]}" if things and things[0] else ""
     if last.wants and helper is not None:
         said = said[helper:]
     elif last.wants:

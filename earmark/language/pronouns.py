@@ -224,6 +224,7 @@ def phrase(noun: Word, own: bool) -> str | None:
     parts = [w for child in noun.having(*_NOUN_PARTS) for w in child.subtree()]
     # "On Sunday Rohan plays" names no Sunday Rohan.
     parts = [w for w in parts if w.index < noun.index and (w.kind, noun.pos) != ("time", "PROPN")]
+    parts = [w for w in parts if w.tag[0] != "W" and w.lower not in ("many", "much")]
     parts.append(noun)
     if (name := noun.child("appos")) and name.pos == "PROPN":
         parts = [*parts * (noun.stem not in lexicon.EMPTY), *name.having("compound"), name]

@@ -8,6 +8,7 @@ from typing import cast, get_args
 from earmark.language import grammar, lexicon
 from earmark.language.acts import Wants
 from earmark.language.dates import Period, find_dates, query_range
+from earmark.language.dates.expressions import guess_tense
 from earmark.language.grammar import Words
 from earmark.language.sentences import Sentence
 from earmark.models.words import Piece, stem, stems
@@ -52,10 +53,11 @@ def read_question(sentence: Sentence, text: str, today: date) -> Question:
     lower = grammar.lowered(words)
     past = not lexicon.PAST_AUXILIARIES.isdisjoint(lower)
     earlier = _history_words(words, past)
+    ahead = wants in ("agenda", "list") and guess_tense(said) != "past"
     return Question(
         words=_plainly([word for word in words if word not in earlier] or words, wants),
         wants=wants,
-        period=query_range(said, today) if dated else None,
+        period=query_range(said, today, "future" if ahead else None) if dated else None,
         date_words=[word for word in words if any(a <= word.start < b for a, b in dated)],
         past=past or bool(earlier),
         earlier=earlier,

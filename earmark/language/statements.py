@@ -235,7 +235,7 @@ def _statement(clause: Clause, analysis: Analysis) -> Statement | None:
         return None
     if any(map(analysis.is_quoted, clause.words)) and _reports_speech(clause, analysis):
         return None
-    corrects, contrasts = corrections.offered_as(clause, analysis.text)
+    corrects, contrasts = corrections.offered_as(clause, analysis)
     instead, doubts = filled_in(clause, analysis, corrects)
     if not wholeness.is_whole(clause, instead):
         return None
@@ -300,6 +300,10 @@ def _silent_subject(clause: Clause, words: list[Word]) -> str | None:
         return None  # "She's called Jo, used to run a bank."
     if verb.stem == "be" or any(word.lower == "me" for word in clause.words):
         return None
+    if verb.dep == "conj" and verb.head and verb.head.head is None and not subjects:
+        # "Sold the van and got a bike."
+        opens = verb.head.index == 0 and verb.head.tag == "VBD"
+        return "I" if opens and past and not before else None
     if verb.head is not None and not (verb.index < verb.head.index and past):
         return None
     if lead == ["been"]:

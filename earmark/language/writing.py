@@ -19,6 +19,7 @@ _UNREAD = "\u02b9"
 """A letter that keeps the word behind it from being taken for a date."""
 _ORDINAL = re.compile(r"\d(st|nd|rd|th)$")
 _PART_OF_DAY = re.compile(r" (morning|afternoon|evening|night)\b")
+_OPENS_A_VERB = re.compile(r" (is|was|has|had|will)\b")
 _HABIT = re.compile(
     r"\b(every|usually|always|normally|weekly)\b|(?<!from )\b\w+day (to|through) \w+day", re.I
 )
@@ -63,7 +64,7 @@ def as_said(words: Sequence[Word], instead: Mapping[Word, str]) -> str:
         if word.text == "," and previous and following and is_a_pause(previous, following):
             continue
         written = instead.get(word, spelled(word))
-        touches = previous is not None and previous.end == word.start
+        touches = previous is not None and (previous.end == word.start or written == "'s")
         spelled_out = word in instead and written[:1].isalnum() and word.text[0] == "'"
         text += written if (touches and not spelled_out) or word.text == "," else f" {written}"
         previous = word
@@ -122,7 +123,7 @@ def dated(text: str, today: date, tense: Lean) -> tuple[str, date | None]:
         if not mention.relative or after.startswith(("'s", "-")) or ends_a_range or monthless:
             continue
         phrase = mention.period.phrase
-        if _KEPT_PREPOSITION.search(before) or (not before and after.startswith((" is ", " was "))):
+        if _KEPT_PREPOSITION.search(before) or (not before and _OPENS_A_VERB.match(after)):
             phrase = phrase.removeprefix("on ").removeprefix("in ")
         if part := _PART_OF_DAY.match(after):
             after = (" at night" if part[1] == "night" else f" in the {part[1]}") + after[

@@ -335,7 +335,7 @@ async def open_core(
         )
         stack.push_async_callback(recaller.aclose)
         selector = PassageSelector(models.span_reader, models.syntax.relations)
-        engine = Engine(selector, Record(db), models.syntax, models.entailment)
+        engine = Engine(selector, Record(db), models.syntax, models.entailment, models.tone)
         responder = Responder(engine, Empathy(db, models.tone), analyser)
         health = HealthCheck(
             db, settings.data, search, runner, lambda: llm.failure if llm else None

@@ -49,6 +49,8 @@ class Hit:
     """An episode whose text is what was meant, and not word for word what was said."""
     lead: str = ""
     """What its speaker said just before, if it points back at that. It is read, and never told."""
+    supposed: Sequence[tuple[int, int]] = ()
+    """Where an episode retells somebody's words, or a dream or a fear."""
 
 
 def as_hit(turn: StoredTurn, profile: Profile, outdated: bool = False) -> Hit:

@@ -14,6 +14,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from earmark.models.arrays import Floats
+from earmark.models.borrowed import Borrowed
 from earmark.models.hub import ModelCache
 from earmark.models.recent import Recent
 from earmark.models.relations import Relations
@@ -88,6 +89,7 @@ class Syntax(Protocol):
     """Safe to share between threads. Each call gives new words, which the caller may change."""
 
     relations: Relations
+    borrowed: Borrowed
 
     def parse(self, text: str) -> list[Word]:
         """The words of `text` without "um" and "uh". Each sentence has a word with no head."""
@@ -99,6 +101,7 @@ class Parser:
     def __init__(self, cache: ModelCache) -> None:
         self.states = WordStates(cache)
         self.relations = Relations(self.states)
+        self.borrowed = Borrowed(self.states)
         self._session = open_session(_HEAD)
         self._labels = json.loads(self._session.get_modelmeta().custom_metadata_map["labels"])
         self._recent: Recent[list[_Token]] = Recent(_CACHED_TEXTS)

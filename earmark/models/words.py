@@ -13,6 +13,7 @@ LITERAL = re.compile(
     r"|(?:https?://|www\.)\S*[\w/]"
     # A host or file name. Its ending is in lower case, unlike a sentence after a lost space.
     r"|(?!(?:dr|mr|mrs|ms|st)\.)(?:[\w-]{2,63}\.){1,8}(?-i:[a-z]{2,24})\b(?!')(?:/\S*[\w/])?"
+    r"|(?=[\w.]{0,64}_)\w+(?:\.\w+)+"  # a user name
     r"|(?<![\w.,)+−-])[-−+#@](?:[$£€]?\d+(?:[.,:/-]\d+)*\w*|(?<=[#@])\w+)"  # -18, +44, @ana
     r"|(?-i:[A-HJ-Z]{1,2})[-+](?![\w+-])"  # B-, O+
     r"|\d+(?:[.,:/-]\d+)+\w*(?:[-/]\w+)*"
@@ -31,7 +32,7 @@ _CLITIC = re.compile(r"(.+?)(n't|'(?:m|s|re|ve|ll|d))", re.IGNORECASE)
 # Contractions as recognisers and hurried typists write them. "Well", "were" and "ill" are words.
 _BARE_CLITIC = re.compile(
     r"(do|does|did|is|are|was|were|has|have|had|ca|wo|could|would|should|ai)(nt)"
-    r"|(i)(m|ve)|(you|they)(re|ve)|(we)(ve)|(he|she|that|there|what)(s)|(can)(not)",
+    r"|(i)(m|ve)|(you|they)(re|ve)|(we)(ve)|(he|she|that|there|what|where|who|when|how)(s)|(can)(not)",
     re.IGNORECASE,
 )
 _SPELLED = {"nt": "n't", "not": "not"}

@@ -141,3 +141,24 @@ async def test_a_pinned_fact_is_told_beside_later_talk(server, talk, clock):
     clock.advance(days=1)
     said = await talk("I live in York now.", "Where do I live?")
     assert ("Hull" in said, "York" in said) == (True, True)
+
+
+async def test_a_question_that_was_asked_joins_no_set(earlier, talk):
+    await earlier("I have two sisters, Philippa and Rosalind.", "I speak Tagalog and English.")
+    await talk("How many brothers and sisters have I got?", "how many languages do i speak")
+    assert await talk("Who are my sisters?") == "I know of two sisters: Philippa and Rosalind."
+    assert "two languages" in await talk("Which languages do I speak?")
+
+
+async def test_a_bare_month_takes_the_place_of_the_month_that_was_asked_about(earlier, talk):
+    await earlier(
+        "The gas bill for May came to 84 pounds.", "The gas bill for June came to 61 pounds."
+    )
+    assert "61" in await talk("How much was the gas bill in May?", "And June?")
+
+
+async def test_the_agenda_looks_ahead_and_counts_on_from_the_last_question(earlier, talk):
+    await earlier("My flight is on 15 March.", "The chiropodist is on 26 March.")
+    assert "flight" in await talk("Anything going on this Saturday?")
+    assert await talk("What's on next week?") == "I don't know of anything planned for then."
+    assert "chiropodist" in await talk("And the week after?")

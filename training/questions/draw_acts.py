@@ -176,7 +176,7 @@ def _asked_of_memory() -> Iterator[str]:
                 yield question
 
 
-def _facts() -> list[Part]:
+def facts_told() -> list[Part]:
     """Those that teach updates. Many tell of an ending, in the words of a list's errand."""
     lines = [(HERE.parent / f"facts/{name}.txt").read_text() for name in ("lives", "pairs")]
     found = re.findall(r"(?m)(?<=\| )([A-Z][^|\n]+?)\.?(?= \||$)", "\n".join(lines))
@@ -203,7 +203,7 @@ def examples(data: Path, count: int) -> Iterator[Example]:
     wordings = [(w, name[4:]) for name in slots if name.startswith("act.") for w in slots[name]]
     lines = (HERE / "acts_said.txt").read_text().splitlines()[1:]
     said_so = [Part(*line.split(": ", 1)[::-1]) for line in lines]
-    facts = _facts()
+    facts = facts_told()
     # A label with few wordings is still drawn often enough to be learnt.
     counts = Counter(label for _, label in wordings)
     shares = list(accumulate(counts[label] ** -0.3 for _, label in wordings))
@@ -215,7 +215,7 @@ def examples(data: Path, count: int) -> Iterator[Example]:
         return _wrapped(Part(said.removesuffix("?"), label, "?" * said.endswith("?")), slots)
 
     def draw() -> list[Part]:
-        if random.random() < 0.12:
+        if random.random() < 0.16:
             return [_wrapped(random.choice(said_so), slots)]
         if random.random() < 0.12:
             return [_wrapped(random.choice(facts), slots)]

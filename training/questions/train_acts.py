@@ -1,8 +1,8 @@
-"""Trains the head of earmark/language/acts.py, in about six minutes of one core. Needs torch.
+"""Trains the heads of earmark/language/acts.py, each in ten minutes of one core. Needs torch.
 
 python training/questions/train_acts.py DATA
 
-DATA holds msc/, primock/ and goemotions/. With --score, it only measures the shipped head.
+DATA holds msc/, primock/ and goemotions/. With --score, it only measures the shipped heads.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import random
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import get_args
 
 import onnx
 import torch
@@ -26,11 +25,10 @@ from earmark.models.embedder import load_embedder
 from earmark.models.hub import ModelCache
 from earmark.settings import Settings
 
-LABELS = list(get_args(acts.Act))
-EXAMPLES, BATCH, UNKNOWN_SHARE = 760_000, 96, 0.1
+EXAMPLES, BATCH, UNKNOWN_SHARE = 1_000_000, 96, 0.1
 # The commonest words learn a vector. All have a fixed one from the embedder, so that a word which
 # no wording holds is read like those that mean the same.
-LEARNT, VOCABULARY, MEANING = 3000, 12_000, 32
+LEARNT, VOCABULARY, MEANING = 3000, 12_000, 48
 # Words this common are never hidden in training: they carry the grammar.
 ALWAYS_KNOWN = 250
 
@@ -46,9 +44,9 @@ class Head(nn.Module):
         self.register_buffer("shapes", shapes)
         self.register_buffer("learnt", torch.where(ids < LEARNT, ids, shapes))
         self.recurrent = nn.LSTM(
-            32 + MEANING, 56, num_layers=2, batch_first=True, bidirectional=True
+            32 + MEANING, 80, num_layers=2, batch_first=True, bidirectional=True
         )
-        self.output = nn.Linear(112, 2 + len(LABELS))
+        self.output = nn.Linear(160, 2 + len(acts.ACTS))
 
     def forward(self, words: torch.Tensor) -> torch.Tensor:
         """For each word: whether it starts a sentence, whether it is frame, then each act."""
@@ -87,7 +85,7 @@ def train(drawn: list[Example], ids: dict[str, int]) -> Head:
     for batch in batches:
         scores = head(torch.tensor([[number(word) for word in each.words] for each in batch]))
         marks = torch.tensor([[each.starts, each.frames] for each in batch]).transpose(1, 2)
-        labels = torch.tensor([[LABELS.index(label) for label in each.labels] for each in batch])
+        labels = torch.tensor([[acts.ACTS.index(label) for label in each.labels] for each in batch])
         loss = 4 * functional.binary_cross_entropy_with_logits(scores[..., :2], marks.float())
         loss += functional.cross_entropy(scores[..., 2:].transpose(1, 2), labels)
         optimiser.zero_grad()
@@ -98,21 +96,21 @@ def train(drawn: list[Example], ids: dict[str, int]) -> Head:
     return head.eval()
 
 
-def export(head: Head, vocabulary: list[str]) -> None:
+def export(head: Head, vocabulary: list[str], path: Path) -> None:
     torch.onnx.export(
         head,
         (torch.zeros(1, 9, dtype=torch.int64),),
-        acts.HEAD,
+        path,
         input_names=["words"],
         output_names=["scores"],
         dynamic_axes={"words": {1: "length"}, "scores": {1: "length"}},
         opset_version=17,
         dynamo=False,
     )
-    exported = onnx.load(acts.HEAD)
-    notes = {"vocabulary": json.dumps(vocabulary), "acts": json.dumps(LABELS)}
+    exported = onnx.load(path)
+    notes = {"vocabulary": json.dumps(vocabulary)}
     onnx.helper.set_model_props(exported, notes)
-    onnx.save(exported, acts.HEAD)
+    onnx.save(exported, path)
 
 
 def score(data: Path) -> None:
@@ -136,14 +134,14 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--score", action="store_true")
     arguments = parser.parse_args()
-    if not arguments.score:
-        random.seed(0)
-        torch.manual_seed(0)
+    for seed, path in enumerate([] if arguments.score else acts.HEADS):
+        random.seed(seed)
+        torch.manual_seed(seed)
         torch.set_num_threads(1)
         drawn = list(examples(arguments.data, EXAMPLES))
         counts = Counter(word.lower() for each in drawn for word in each.words if word != "<")
         vocabulary = [*acts.SHAPES, *(word for word, _ in counts.most_common(VOCABULARY))]
-        export(train(drawn, {word: at for at, word in enumerate(vocabulary)}), vocabulary)
+        export(train(drawn, {word: at for at, word in enumerate(vocabulary)}), vocabulary, path)
     score(arguments.data)
 
 

@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 
 from earmark.language.dates.expressions import COUNT, UNIT, DateMention, find_dates, plain
-from earmark.language.dates.periods import Period, shift
+from earmark.language.dates.periods import Lean, Period, shift
 from earmark.language.dates.vocabulary import number
 
 _WINDOW = re.compile(
@@ -18,7 +18,7 @@ _PART = re.compile(
 )
 
 
-def query_range(query: str, today: date) -> Period | None:
+def query_range(query: str, today: date, tense: Lean | None = None) -> Period | None:
     """None if `query` names no time. An open end ("before May") is `date.min` or `date.max`."""
     text = plain(query)
     try:
@@ -26,7 +26,7 @@ def query_range(query: str, today: date) -> Period | None:
             sign = -1 if window["side"] in ("last", "past") else 1
             edge = shift(today, sign * number(window["count"] or "1"), window["unit"])
             return _between(min(edge, today), max(edge, today))
-        periods = [_qualified(text[: m.start], m, today) for m in _dates(text, today)]
+        periods = [_qualified(text[: m.start], m, today) for m in _dates(text, today, tense)]
     except (ValueError, OverflowError):
         return None  # Beyond the calendar.
     if len(periods) < 2:
@@ -34,8 +34,8 @@ def query_range(query: str, today: date) -> Period | None:
     return _between(min(p.first for p in periods), max(p.last for p in periods))
 
 
-def _dates(text: str, today: date) -> list[DateMention]:
-    mentions = find_dates(text, today)
+def _dates(text: str, today: date, tense: Lean | None) -> list[DateMention]:
+    mentions = find_dates(text, today, tense)
     if len(mentions) != 2 or not re.search(r"\b(between|from) $", text[: mentions[0].start]):
         return mentions
     # In "between March and May 2023" the end says which March is meant.

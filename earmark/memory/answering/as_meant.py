@@ -31,6 +31,9 @@ def as_meant(hit: Hit, record: Record, analyser: Analyser) -> Hit:
             hit = replace(hit, lead=" ".join(" ".join(own[-1:]).split()[-_LEAD_WORDS:]))
         if needs_a_name:
             text = _with_a_name(analyser.analyse(text, before))
+    # Words that open with the speaker's only "I" are their own.
+    if not lexicon.FIRST_PERSON.isdisjoint(grammar.lowered(grammar.spoken_words(text)[2:])):
+        hit = replace(hit, supposed=tuple(analyser.syntax.borrowed.spans(text)))
     memory = hit.memory.model_copy(update={"text": text})
     return hit if text == hit.memory.text else replace(hit, memory=memory, retold=True)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from earmark.language import lexicon
 from earmark.memory.answering import excerpts, signals, timeline, updates, verdicts
 from earmark.memory.answering.odds import Evidence
 from earmark.memory.answering.passages import Outdated, Passage, may_concern, passages
@@ -14,10 +15,14 @@ from earmark.memory.query import Hit, Query
 from earmark.memory.store.facts import StoredFact
 from earmark.models.entailment import Entailment
 from earmark.models.syntax import Syntax
+from earmark.models.tone import Tone
+from earmark.models.words import stems
+from earmark.text import bare_words
 
 # A question of these sorts has one answer at a time.
 _SINGLE = ("place", "time", "amount", "job")
 _SURER = 0.5
+_FUNCTION_STEMS = stems(" ".join(lexicon.FUNCTION_WORDS)) | lexicon.EMPTY
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class Engine:
     record: Record
     syntax: Syntax
     entailment: Entailment
+    tone: Tone
 
     def answer(self, question: Asked, query: Query, hits: Sequence[Hit]) -> str:
         """Empty if memory does not hold the answer."""
@@ -44,12 +50,15 @@ class Engine:
         if not evidence:
             return self._what_became_of_it(question, query, hits)
         found = excerpts.items(question, evidence)
+        part = excerpts.telling(question, found[0])
+        objection = updates.objection(question, part, query, self.record)
+        if objection and objection.turn not in {each.passage.turn for each in found}:
+            return excerpts.latest_first([objection, part], query)
         if updates.is_about_now(question, query) and (
             news := self._news(question, query, found, hits, outdated)
         ):
             return excerpts.hedged(news) if found[0].doubtful else news
         said = excerpts.said(question, found, query, self.syntax)
-        part = excerpts.telling(question, found[0])
         verdict = verdicts.verdict(question, part, said) if found[0].sure else ""
         if question.wants == "yesno" and not verdict:
             return self._denial(question, query, hits) or said
@@ -64,7 +73,8 @@ class Engine:
         outdated: Outdated,
     ) -> str:
         """The answer, if something has been said since that bears on it."""
-        if death := updates.death(question, found[0].passage, query, self.record):
+        oldest = min(found, key=lambda each: excerpts.place_in_time(each.passage, query))
+        if death := updates.death(question, oldest.passage, query, self.record, self.tone):
             return f"I'm sorry. {quote(death.text, death.hit, query)}"
         single = question.wants in _SINGLE and not excerpts.wants_several(question)
         several = len({each.passage.turn for each in found}) > 1
@@ -130,6 +140,8 @@ class Engine:
             return ""
         evidence = self.selector.select(replace(question, past=True), outdated, {})
         once = [each.passage for each in evidence if each.sure]
+        if once and (rest := self._untouched(question, once[0], query)):
+            return rest
         if once and not question.is_open:
             facts = self.record.behind([once[0].hit])
             # That I moved to Oslo does not say which street I live in.
@@ -139,7 +151,25 @@ class Engine:
                 )
                 return quote(later.text, later.hit, query) if later else ""
             once = once[:1]
-        return self._told(self._successors(once), query)
+        now = self._successors(once)
+        # "I sold the van and got a bike."
+        beside = (f for fact in now if told(fact).claim.ended for f in self.record.beside(fact))
+        return self._told(
+            [*now, *(f for f in beside if told(f).claim.verb in lexicon.BEGINNING)], query
+        )
+
+    def _untouched(self, question: Asked, once: Passage, query: Query) -> str:
+        """Of "yoga on Mondays and pottery on Fridays", the half that an ending left alone."""
+        news = stems(" ".join(w for f in self._successors([once]) for w in bare_words(f.text)))
+        parts = {part: stems(" ".join(bare_words(part))) for part in once.text.split(" and ")}
+        asked = set(question.stems) - news
+        touched = [part for part, keys in parts.items() if keys & news - _FUNCTION_STEMS]
+        kept = [part for part, keys in parts.items() if keys & asked and part not in touched]
+        if not (touched and kept):
+            return ""
+        standing = once.hit.memory.model_copy(update={"status": "current"})
+        said = kept[0] if once.text.startswith(kept[0]) else f"... {kept[0]}"
+        return quote(said.rstrip(","), replace(once.hit, memory=standing), query)
 
     def _successors(self, outdated: Sequence[Passage]) -> list[StoredFact]:
         now = map(self.record.latest, self.record.behind(passage.hit for passage in outdated))

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from earmark.language import grammar, lexicon
 from earmark.language.dates import find_dates
+from earmark.language.dates.expressions import guess_tense
 from earmark.memory.answering import signals
 from earmark.memory.answering.odds import Evidence
 from earmark.memory.answering.passages import Passage
@@ -59,7 +60,11 @@ def hedged(answer: str) -> str:
 
 def _when(part: Passage, answer: frozenset[str]) -> str:
     """The date that a quotation's "last Friday" meant when it was said."""
-    named = find_dates(part.text, part.hit.memory.said_at.date())
+    # The tense of a long turn is that of the clause with the answer.
+    clauses = [each for each in part.text.split(", ") if answer & stems(each.rstrip(".!"))]
+    tense = guess_tense(clauses[-1]) if clauses else "nearest"
+    lean = None if tense == "nearest" else tense
+    named = find_dates(part.text, part.hit.memory.said_at.date(), lean)
     meant = [each for each in named if answer & stems(part.text[each.start : each.end])]
     chosen = (meant or named * (len(named) == 1))[:1]
     return "".join(f" That means {each.period.phrase}." for each in chosen if each.relative)

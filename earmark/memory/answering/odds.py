@@ -1,5 +1,6 @@
 """The log-odds that a passage states the answer, from the reader, search and the words."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,6 +32,7 @@ LIKELY, _PLAIN, _SURE = 0.25, 0.65, 0.9
 # passage counts as if it settles a yes or no.
 _RULED_OUT, _SETTLED = -1.5, 1.8
 _NO_RIVAL, _MOST_LEAD, _MIDDLING = -2.0, 3.0, 0.5
+_CLEAR = 0.5
 _ALONE = 0.45
 """The reader's weight where nothing else is known."""
 _CLEAR_LEAD, _FULL_MATCH, _LONG_QUESTION = 3.0, 15.0, 3
@@ -112,7 +114,10 @@ def _evidence(
         "attribute": sets_it,
         "bias": 1,
     }
-    return Evidence(passage, answer, _sum(found), sets_it)
+    # With none of what was asked about, and an unsure reader, it may well tell of something else.
+    asked = set(question.stems) - stems(" ".join(question.names))
+    blind = asked and unmet >= len(asked) and span.odds < _CLEAR and not question.follows
+    return Evidence(passage, answer, min(_sum(found), LIKELY if blind else math.inf), sets_it)
 
 
 def score_of(hit: Hit) -> float:

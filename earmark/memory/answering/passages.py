@@ -1,7 +1,7 @@
 """The part of each recalled memory that could answer a question, if it has one."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -70,6 +70,10 @@ class Passage:
     def stems(self) -> frozenset[str]:
         return frozenset(grammar.content_stems(self.words))
 
+    @property
+    def is_supposed(self) -> bool:
+        return any(_within(word, self.hit.supposed) for word in self.words)
+
     @cached_property
     def lead(self) -> list[Piece]:
         return grammar.spoken_words(self.hit.lead)
@@ -137,24 +141,42 @@ def may_concern(question: Asked, hits: Sequence[Hit], outdated: Outdated) -> lis
 
 def _stated(question: Asked, hits: Sequence[Hit], outdated: Outdated) -> Iterator[Passage]:
     forms = {(f.memory.kind, f.key): f for hit in hits for f in (hit, *hit.beside)}.values()
-    stated = (statements(hit, question.cast, outdated) for hit in forms)
+    stated = (statements(hit, question.cast, outdated, question.stems) for hit in forms)
     return (each for each in stated if each.clauses and _admissible(question, each.hit))
 
 
 def _present(passage: Passage) -> list[Person]:
-    mentioned = (each.person for clause in passage.clauses for each in clause.references)
-    return [Person(passage.hit.speaker), *mentioned]
+    mentioned = [each.person for clause in passage.clauses for each in clause.references]
+    # Nothing else need be known of the Ana of "Ana's son".
+    owners = (each.owner for each in mentioned if each.owner and each.owner != STRANGER)
+    return [Person(passage.hit.speaker), *mentioned, *owners]
 
 
-def statements(hit: Hit, cast: Cast, outdated: Outdated) -> Passage:
-    """All that a memory asserts, and that has not been taken back."""
-    clauses = list(_clauses(hit, cast))
+def statements(hit: Hit, cast: Cast, outdated: Outdated, asked: Sequence[str] = ()) -> Passage:
+    """All that a memory asserts, and that has not been taken back.
+
+    A dream, or somebody's speech, is part of it if one of the `asked` stems leads in to it.
+    """
+    clauses = list(_clauses(hit, cast, asked))
     if hit.memory.kind == "episode" and hit.memory.status == "superseded":
         spans = outdated.get(hit.memory.id) or [(0, len(hit.memory.text))]
-        clauses = [c for c in clauses if not any(_within(word, spans) for word in c.words)]
+        clauses = [rest for c in clauses if (rest := _standing(c, spans, cast, hit.speaker))]
         standing = hit.memory.model_copy(update={"status": "current"})
-        hit = Hit(standing, hit.key, hit.speaker, hit.similarity)
+        hit = Hit(standing, hit.key, hit.speaker, hit.similarity, supposed=hit.supposed)
     return Passage(hit, clauses)
+
+
+def _standing(clause: Clause, outdated: Sequence[Span], cast: Cast, speaker: str) -> Clause | None:
+    """Of "the rent is 900 and the parking is 40", the parking outlasts a new rent."""
+    gone = [at for at, word in enumerate(clause.words) if _within(word, outdated)]
+    if not gone:
+        return clause
+    rest = [word for word in clause.words[gone[-1] + 1 :] if word.text != ","]
+    lower = grammar.lowered(rest)
+    opens = lower[:1] in (["and"], ["but"]) and not lexicon.DETERMINERS.isdisjoint(lower[1:2])
+    if not opens or lexicon.AUXILIARIES.isdisjoint(lower):
+        return None
+    return Clause(rest[1:], cast.references(rest[1:], speaker), clause.holder)
 
 
 def on_day(question: Asked, passage: Passage) -> bool:
@@ -270,22 +292,27 @@ def _concerns(clause: Clause, people: list[Person], question: Asked, unsaid: lis
     return people[0].speaker is not None and any(p.may_be(clause.holder) for p in people[1:])
 
 
-def _clauses(hit: Hit, cast: Cast) -> Iterator[Clause]:
+def _clauses(hit: Hit, cast: Cast, asked: Sequence[str]) -> Iterator[Clause]:
     """What a memory asks, only imagines, or gives as another's words answers nothing."""
     third: Person | None = None
     text = hit.memory.text[:_MAX_CHARACTERS]
     quoted = quotations(text) if hit.memory.kind == "episode" else []
     for sentence in sentences(text):
-        borrowed = (w.text.lower() for w in sentence.words if _within(w, quoted))
+        cited = (w.text.lower() for w in sentence.words if _within(w, quoted))
         if (
             sentence.asks
             or sentence.act in get_args(Errand)
-            or not lexicon.FIRST_PERSON.isdisjoint(borrowed)
+            or not lexicon.FIRST_PERSON.isdisjoint(cited)
         ):
             continue
         if _IMAGINED.search(" ".join(grammar.lowered(sentence.words))):
             continue
-        for words in _split(sentence.words, cast, hit.speaker):
+        own = [word for word in sentence.words if not _within(word, hit.supposed)]
+        parts: Iterable[Words] = _split(sentence.words, cast, hit.speaker)
+        if len(own) < len(sentence.words):
+            plain = [each for each in parts if all(word in own for word in each)]
+            parts = [sentence.words] if set(asked) & set(grammar.content_stems(own)) else plain
+        for words in parts:
             references = cast.references(words, hit.speaker)
             people = [reference for reference in references if not reference.owns_next]
             lower = grammar.lowered(words)

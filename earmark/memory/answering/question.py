@@ -17,6 +17,7 @@ OF_ANY_PLAN = stems(
     "engagement upcoming look"
 )
 _OF_THE_RECORD = ("last_said", "agenda", "clock", "list", "recap", "profile")
+_OF_THE_CLOCK = stems("time date day month year week today late morning weekend")
 _SAY_THE_SORT = {
     "amount": stems("far often fast"),
     "name": stems("name call"),
@@ -24,8 +25,7 @@ _SAY_THE_SORT = {
     "agenda": OF_ANY_PLAN - stems("appointment event engagement upcoming"),
     "last_said": _OF_SAYING | stems("pardon come earlier"),
     "first_said": _OF_SAYING,
-    "clock": stems("time date day month year week today late right morning weekend make know")
-    | _OF_SAYING,
+    "clock": _OF_THE_CLOCK | stems("right make know") | _OF_SAYING,
 }
 
 
@@ -96,6 +96,8 @@ def asked_by(speaker: str, question: Question, cast: Cast) -> Asked:
     others = [each for each in named if each not in _SAY_THE_SORT.get(question.wants, ())]
     if question.wants == "agenda" and question.period and not _is_specific(rest, others):
         others = []
+    if question.wants == "clock" and _OF_THE_CLOCK.isdisjoint(named):
+        others = named
     if others and question.wants in ("own_name", "agenda", "last_said", "first_said", "clock"):
         # These are about nothing in particular, unlike "what did I say about the rent?".
         question, others = (

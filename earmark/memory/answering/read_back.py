@@ -45,7 +45,16 @@ def _corrections(analysis: Analysis) -> list[str]:
         )
 
     today = analysis.conversation.today
-    return [from_today(each.plain, today) for each in statements(analysis) if corrects(each)]
+    understood = [from_today(each.plain, today) for each in statements(analysis) if corrects(each)]
+    return understood or [f'"{analysis.text.rstrip(".!")}"'] * (
+        answered and _gives_another_value(analysis)
+    )
+
+
+def _gives_another_value(analysis: Analysis) -> bool:
+    """Later answers quote such words, though no fact could be drawn from them."""
+    valued = any(word.pos in ("PROPN", "NUM") or word.kind for word in analysis.heard)
+    return valued and corrections.objects(analysis.text) and not analysis.questions
 
 
 def _has_literal(sentence: Sentence, analysis: Analysis) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Select, false, or_, select
+from sqlalchemy import Connection, Select, false, or_, select
 
 from earmark.language.analysis import ConversationSoFar
 from earmark.memory import earlier_turns
@@ -44,6 +44,12 @@ class Record:
                     found |= {fact.key: fact for fact in facts.of_turn(conn, hit.key)}
         return list(found.values())
 
+    def beside(self, fact: StoredFact) -> list[StoredFact]:
+        """The current facts that its turn went on to give."""
+        with self.db.read() as conn:
+            drawn = facts.of_turn(conn, fact.turn)
+        return [each for each in drawn if each.key > fact.key and each.status == "current"]
+
     def latest(self, fact: StoredFact) -> StoredFact:
         """What stands in the fact's place now. That is the fact itself if nothing replaced it."""
         with self.db.read() as conn:
@@ -66,24 +72,19 @@ class Record:
 
     def later(self, query: Query, turn_id: str, words: Iterable[str]) -> list[Hit]:
         """What people have said since that turn with any of the words, the latest first."""
-        column, user = turn_table.c, query.profile.user
         with self.db.read() as conn:
-            turn = turns.by_ids(conn, user, [turn_id]).get(turn_id)
-            if turn is None:
-                return []
-            # A turn that is dated after now goes by when it arrived.
-            since = column.key > turn.key
-            if turn.at <= query.at:
-                since = (column.at > turn.at) | ((column.at == turn.at) & since)
-            rows = conn.execute(
-                _said(query)
-                .where(column.role == "user", since, column.at <= query.at)
-                .where(or_(false(), *(column.text.icontains(w, autoescape=True) for w in words)))
-                .order_by(column.at.desc(), column.key.desc())
-            )
-            found = [turns.from_row(row) for row in rows]
-            outdated = facts.corrected_turns(conn, [turn.key for turn in found])
-        return [as_hit(turn, query.profile, turn.key in outdated) for turn in found]
+            return _as_hits(conn, query, _since(conn, query, turn_id, words, "user"))
+
+    def answers_to(self, query: Query, turn_id: str, word: str) -> list[tuple[str, Hit]]:
+        """The latest replies with that word since that turn, each with what was said next."""
+        column, found = turn_table.c, []
+        with self.db.read() as conn:
+            for reply in _since(conn, query, turn_id, [word.removesuffix("i")], "assistant"):
+                after = _said(query).where(column.session == reply.session, column.key > reply.key)
+                rows = conn.execute(after.order_by(column.key).limit(1))
+                said = [turn for turn in map(turns.from_row, rows) if turn.role == "user"]
+                found += [(reply.text, hit) for hit in _as_hits(conn, query, said)]
+        return found
 
     def history(self, fact: StoredFact) -> list[StoredFact]:
         """All that the fact's last successor replaced, and that one, in the order of saying."""
@@ -121,6 +122,31 @@ class Record:
                 if rows := conn.execute(which.order_by(*order)).all():
                     return [turns.from_row(row) for row in rows]
         return []
+
+
+def _since(
+    conn: Connection, query: Query, turn_id: str, words: Iterable[str], role: str
+) -> list[StoredTurn]:
+    column = turn_table.c
+    turn = turns.by_ids(conn, query.profile.user, [turn_id]).get(turn_id)
+    if turn is None:
+        return []
+    # A turn that is dated after now goes by when it arrived.
+    since = column.key > turn.key
+    if turn.at <= query.at:
+        since = (column.at > turn.at) | ((column.at == turn.at) & since)
+    rows = conn.execute(
+        _said(query)
+        .where(column.role == role, since, column.at <= query.at)
+        .where(or_(false(), *(column.text.icontains(w, autoescape=True) for w in words)))
+        .order_by(column.at.desc(), column.key.desc())
+    )
+    return [turns.from_row(row) for row in rows]
+
+
+def _as_hits(conn: Connection, query: Query, said: list[StoredTurn]) -> list[Hit]:
+    outdated = facts.corrected_turns(conn, [turn.key for turn in said])
+    return [as_hit(turn, query.profile, turn.key in outdated) for turn in said]
 
 
 def _said(query: Query) -> Select[*tuple[Any, ...]]:

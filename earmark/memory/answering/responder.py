@@ -13,10 +13,12 @@ from earmark.memory.answering.question import Asked
 from earmark.memory.answering.read_back import read_back
 from earmark.memory.answering.recap import recap
 from earmark.memory.answering.sufficiency import closest
+from earmark.memory.query import Query
 from earmark.memory.recall import Recalled
 from earmark.memory.right.empathy import Empathy
 from earmark.memory.store.speakers import UNKNOWN
 from earmark.memory.voices.introductions import introduced_name
+from earmark.text import bare_words
 
 _MAX_CHARACTERS = 600
 
@@ -62,7 +64,7 @@ class Responder:
             return unknown if is_question else self._chat(recalled)
         answers = [self._answer(question, recalled) for question in asked]
         if not any(answers):
-            return unknown
+            return Reply(_declined(asked[-1], query) or unknown.text, abstained=True)
         said = " ".join(dict.fromkeys(filter(None, answers)))
         return Reply(said if all(answers) else f"{said} I don't know the rest.")
 
@@ -117,6 +119,17 @@ class Responder:
         own.sort(key=lambda memory: memory.said_at, reverse=True)
         given = (introduced_name(memory.text[:_MAX_CHARACTERS], syntax) for memory in own)
         return recalled.query.profile.names.given(speaker) or next(filter(None, given), None)
+
+
+def _declined(question: Asked, query: Query) -> str | None:
+    """Words that fit better than a bare "I don't know"."""
+    if question.wants == "agenda" and not question.past:
+        return f"I don't know of anything planned{' for then' * bool(question.period)}."
+    # "I can't find my keys."
+    asks = "?" in query.text or not lexicon.WH.isdisjoint(bare_words(query.text))
+    return (
+        "I don't know where that is, I'm sorry." if question.wants == "place" and not asks else None
+    )
 
 
 def _wants_counsel(sentence: Sentence) -> bool:

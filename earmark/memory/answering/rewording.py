@@ -25,7 +25,8 @@ def reword(text: str, hit: Hit, query: Query, syntax: Syntax) -> str:
     said_on, meant = hit.memory.said_at.date(), text
     if hit.memory.kind == "episode":
         meant = plain(text, syntax)
-        if said_on != query.at.date() and any(m.relative for m in find_dates(meant, said_on)):
+        moving = said_on != query.at.date() and any(m.relative for m in find_dates(meant, said_on))
+        if moving or any(hit.memory.text[a:b] in text for a, b in hit.supposed):
             return quote(text, hit, query)
     words = syntax.parse(meant)
     edits = _turned_round(words, hit, query)

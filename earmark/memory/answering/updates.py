@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
+from operator import le
 
-from earmark.language import grammar, lexicon
+from earmark.language import corrections, grammar, lexicon
 from earmark.memory.answering import excerpts, signals
 from earmark.memory.answering.odds import Evidence
 from earmark.memory.answering.passages import Passage, statements
@@ -14,7 +15,9 @@ from earmark.memory.answering.record import Record
 from earmark.memory.answering.selection import PassageSelector
 from earmark.memory.left.graph.roles import role_of
 from earmark.memory.query import Query
+from earmark.models.tone import Tone
 from earmark.models.words import stem, stems
+from earmark.text import bare_words
 
 _UNDOING = lexicon.ENDING | lexicon.REPLACING | stems("anymore longer not")
 _CHANGING = _UNDOING | lexicon.ALTERING | lexicon.RESCHEDULING | stems("now")
@@ -26,6 +29,7 @@ _RESTATED, _CHANGED_UNSAID, _CHANGED, _BEARS_ON_IT = 1.2, 0.6, -0.3, -0.7
 _DIED = re.compile(r"((has|'s|is|sadly|just|,) )*(died|dead|passed away|funeral)\b")
 _OF_DEATH = ["died", "dead", "passed away", "funeral"]
 _POINTING = stems("it that he she they we i")
+_OF_A_KIND = ("amount", "time", "place")
 _OWNING = ("his", "her", "their", "your", "'s")
 
 
@@ -36,13 +40,17 @@ def is_about_now(question: Asked, query: Query) -> bool:
     return lately and not (over or question.earlier or question.of_assistant)
 
 
-def death(question: Asked, told: Passage, query: Query, record: Record) -> Passage | None:
+def death(
+    question: Asked, told: Passage, query: Query, record: Record, tone: Tone
+) -> Passage | None:
     """Word that whoever is asked about has died, in the passage or since."""
-    mentioned = (each.person for clause in told.clauses for each in clause.references)
+    mentioned = [(each.person, c.words[each.last]) for c in told.clauses for each in c.references]
     asked = [person for person in question.people[:1] if person.speaker != query.speaker]
-    known = asked + [other for other in mentioned if asked and asked[0].may_be(other)]
+    known = asked + [other for other, _ in mentioned if asked and asked[0].may_be(other)]
+    names = [*question.names, *(w.text for p, w in mentioned if p in known and w.text.istitle())]
     # A name or a birthday outlives its owner, and a question about the funeral knows of the death.
-    of_a_life = question.wants in ("topic", "place", "job", "yesno") and not question.past
+    how = grammar.lowered(question.words[:1]) == ["how"] and question.wants == "thing"
+    of_a_life = (how or question.wants in ("topic", "place", "job", "yesno")) and not question.past
     if not (asked and of_a_life) or "funer" in question.stems:
         return None
     for whole in (*_since(question, told, _OF_DEATH, query, record), told):
@@ -51,6 +59,32 @@ def death(question: Asked, told: Passage, query: Query, record: Record) -> Passa
                 said_of_them = " ".join(grammar.lowered(clause.words[each.last + 1 :]))
                 if _DIED.match(said_of_them) and any(p.may_be(each.person) for p in known):
                     return Passage(whole.hit, [clause])
+    # People seldom say "died". If the last word of them is one of grief, it is told as it was said.
+    last = next(_since(question, told, names, query, record), told)
+    is_theirs = any(name.lower() in last.text.lower() for name in names)
+    alone = not any(
+        each.person.speaker is None and not any(p.may_be(each.person) for p in known)
+        for clause in last.clauses[-1:]
+        for each in clause.references
+    )
+    said = (each.memory.text for each in (last.hit, *last.hit.beside))
+    return last if is_theirs and alone and "grief" in map(tone.mood, said) else None
+
+
+def objection(question: Asked, told: Passage, query: Query, record: Record) -> Passage | None:
+    """What was said against it when it was given as an answer, understood or not."""
+    gist = told.stems - _NO_THING
+    for reply, answer in record.answers_to(query, told.turn, max(gist, key=len, default="")):
+        if len(gist - stems(" ".join(bare_words(reply)))) > len(gist) // 4:
+            continue
+        said = statements(answer, question.cast, record.outdated([answer]))
+        if not (said.clauses and corrections.objects(answer.memory.text)):
+            continue
+        new = [word for word in said.words[1:] if stem(word.text) not in told.stems]
+        named = any(word.text.istitle() and grammar.is_content(word) for word in new)
+        kind = question.wants in _OF_A_KIND and signals.has_kind(question, said)
+        if named or kind or _CHANGING & _keys(said) - {"not"}:
+            return said
     return None
 
 
@@ -83,7 +117,9 @@ def latest_word(
         differs = bool(read.answer - told.stems) and question.wants != "yesno"
         if differs and read.odds > (_CHANGED if signalled else _RESTATED):
             stands = all(fact.status == "current" for fact in record.behind([whole.hit]))
-            if signalled or (stands and not excerpts.wants_several(question)):
+            # That he tutors algebra is no news of what he studies.
+            unmet = (len(signals.missing_words(question, each)) for each in (whole, told))
+            if signalled or (stands and le(*unmet) and not excerpts.wants_several(question)):
                 return excerpts.telling(question, read)
         # "They've stopped the ramipril" answers no question about its dose, and must be told.
         elif changes:
@@ -166,5 +202,5 @@ def _is_theirs(question: Asked, told: Passage, later: Passage, things: set[str])
 def settles(question: Asked, told: Passage, later: Passage) -> bool:
     """Whether the later words answer by themselves, so that the earlier would only mislead."""
     about_it = later.stems.intersection(question.stems)
-    same_sort = question.wants in ("amount", "time", "place") and signals.has_kind(question, later)
+    same_sort = question.wants in _OF_A_KIND and signals.has_kind(question, later)
     return bool(about_it) and (same_sort or bool(numbers(told) and numbers(later)))

@@ -1,5 +1,7 @@
 """Says yes or no only where a memory says the very thing that was asked, or rules it out."""
 
+from itertools import pairwise
+
 from earmark.language import grammar, lexicon
 from earmark.memory.answering import implied, signals
 from earmark.memory.answering.passages import Passage, fits_date
@@ -15,6 +17,8 @@ def verdict(question: Asked, passage: Passage, said: str) -> str:
     """Empty where the memory, which is `said`, must speak for itself."""
     asked = grammar.lowered(question.words)
     if question.wants != "yesno" or {"or", "always", "only", *lexicon.NEGATIONS} & set(asked):
+        return ""
+    if passage.is_supposed:
         return ""
     if passage.hit.memory.status != "current" or signals.missing_words(question, passage):
         return ""
@@ -39,6 +43,9 @@ def of_an_ending(question: Asked, passage: Passage) -> str:
     """ "No." to "do I still...?", if the passage says outright that the thing asked about ended."""
     lower = grammar.lowered(passage.words)
     if question.wants != "yesno" or question.past:
+        return ""
+    # To end up somewhere is to end nothing.
+    if ("end", "up") in pairwise(map(stem, lower)) or passage.is_supposed:
         return ""
     if {*lexicon.NEGATIONS, *signals.UNREAL, "to", "nearly", "almost"} & set(lower):
         return ""

@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from earmark.language import grammar, lexicon, numbers
 from earmark.language.sentences import sentences
+from earmark.memory.answering.excerpts import wants_several
 from earmark.memory.answering.passages import statements
 from earmark.memory.answering.people import Person, Reference
 from earmark.memory.answering.question import Asked
@@ -25,7 +26,7 @@ from earmark.memory.store.speakers import UNKNOWN
 from earmark.memory.store.users import Profile
 from earmark.models.syntax import Syntax
 from earmark.models.words import stem, stems
-from earmark.text import in_a_row
+from earmark.text import bare_words, in_a_row
 
 _NAMED = 15
 # With more content words than this, a question is sure to have some condition.
@@ -76,7 +77,7 @@ def answer(
             found = members.things(known, memberships.within(wanted), whose)
         else:
             found = members.people(known, wanted, whose)
-        standing = current(conn, query.profile, found)
+        standing = _once_each(current(conn, query.profile, found))
         vital = wanted == "allergy" and whose == Whose(query.speaker)
         unsorted = _unsorted(conn, question, query, hits, standing) if vital else []
     # "What is my ramipril dose?" asks about one of them.
@@ -85,7 +86,7 @@ def answer(
     # "I have five grandchildren" knows better than a count of those who were named.
     if not standing or _states_a_count(wanted, hits, len(standing)):
         return None
-    names = [_with_its_number(member.name, hit) for member, hit in standing]
+    names = [_with_its_number(_as_called(member, hit), hit) for member, hit in standing]
     if wanted in members.PLAIN_NOUNS:
         names = [
             n.lower() if n.lower() in h.memory.text else n
@@ -100,6 +101,9 @@ def answer(
         count = "these" if uncounted else numbers.in_words(len(names))
         said = f"I know of {count} {noun}{theirs}: {listed}."
     elif (only.kind, only.status) == ("fact", "current") and stems(only.text) & {*question.stems}:
+        singular = question.wants == "thing" and not (wants_several(question) or unsorted)
+        if singular and any(hit.memory.id == only.id for hit in hits):
+            return None  # It is an ordinary question, and later words may bear on its answer.
         said = reword(only.text, standing[0][1], query, syntax)
     else:
         said = f"Of {noun}{theirs}, I know only of {listed}."
@@ -211,6 +215,27 @@ def _states_a_count(wanted: str, hits: Sequence[Hit], count: int) -> bool:
             ):
                 return True
     return False
+
+
+def _once_each(standing: list[tuple[Member, Hit]]) -> list[tuple[Member, Hit]]:
+    """A turn and its fact may mark one thing differently: "good curry" and "curry"."""
+
+    def repeats(member: Member, hit: Hit) -> bool:
+        return any(
+            stems(other.name) < stems(member.name)
+            and theirs.memory.turn_ids[0] == hit.memory.turn_ids[0]
+            and theirs.memory.kind != hit.memory.kind
+            for other, theirs in standing
+        )
+
+    return [each for each in standing if not repeats(*each)]
+
+
+def _as_called(member: Member, hit: Hit) -> str:
+    """A tortoise is stored as a turtle."""
+    said = (word for word in bare_words(hit.memory.text) if not roles.is_plural(word))
+    own = next((word for word in said if roles.role_of(word) == member.role), member.role)
+    return member.name.replace(f" the {member.role}", f" the {own}") if own else member.name
 
 
 def _with_its_number(name: str, hit: Hit) -> str:

@@ -12,6 +12,7 @@ from earmark.language.quotations import Span
 from earmark.language.writing import dated
 from earmark.memory.left.facts.claims import times
 from earmark.memory.store.facts import StoredFact
+from earmark.models.syntax import Word
 from earmark.models.words import stems
 
 _AS_A_FACT = re.compile(r"I need to (.+)\.|I have (.+) on my [\w-]+ list\.", re.DOTALL)
@@ -67,6 +68,7 @@ def changes(analysis: Analysis, items: Sequence[Item], now: datetime) -> Changes
     """`items` are those that are open, oldest first."""
     found = Changes(errands(analysis))
     found.done += [item for item in items if _reports_done(analysis, item)]
+    found.done += _pointed_at(analysis, items) if not (found.done or found.errands) else []
     for errand in found.errands:
         still = found.applied_to(items)
         listed = [item for item in still if errand.list_name in ("", item.list_name)]
@@ -125,6 +127,28 @@ def _remove(errand: Errand, listed: Sequence[Item], analysis: Analysis, found: C
             found.missing.append(words)
 
 
+def _pointed_at(analysis: Analysis, items: Sequence[Item]) -> list[Item]:
+    """ "I've phoned them", of the one reminder with that verb, if it has just been spoken of."""
+    if not (items and analysis.follows_an_answer):
+        return []
+    told = set(grammar.content_stems(grammar.spoken_words(analysis.conversation.earlier[-1].text)))
+    just_told = [item for item in items if item.gist and item.gist <= told]
+    verbs = {
+        clause.verb.stem
+        for clause in (analysis.clauses if just_told else [])
+        if _is_over(clause.verb) and any(w.pos == "PRON" for w in clause.verb.having("dobj"))
+    }
+    fitting = [item for item in just_told if stems(item.words.split()[0]) <= verbs]
+    return fitting * (len(fitting) == 1)
+
+
+def _is_over(verb: Word) -> bool:
+    """Whether the speaker has done it."""
+    mine = all(word.lower in lexicon.SELF for word in verb.having("nsubj"))
+    past = any(word.stem == "have" for word in verb.having("aux")) or verb.tag in ("VBD", "VBN")
+    return mine and past and not verb.child("neg", "xcomp", "auxpass")
+
+
 def _reports_done(analysis: Analysis, item: Item) -> bool:
     """ "I've rung Doreen", "I got the milk", "the oven's done"."""
     stated = [each for each in analysis.ending if not each.asks and each.act != "remind"]
@@ -137,10 +161,7 @@ def _reports_done(analysis: Analysis, item: Item) -> bool:
         return False
     for clause in analysis.clauses:
         verb, said = clause.verb, {word.stem for word in clause.words}
-        mine = all(word.lower in lexicon.SELF for word in verb.having("nsubj"))
-        perfect = any(word.stem == "have" for word in verb.having("aux"))
-        over = (perfect or verb.tag in ("VBD", "VBN")) and not verb.child("neg", "xcomp", "auxpass")
         does_it = verb.stem in item.gist or (verb.stem in _GETTING and not item.is_reminder)
-        if mine and over and does_it and item.gist <= said:
+        if _is_over(verb) and does_it and item.gist <= said:
             return True
     return False

@@ -58,7 +58,11 @@ async def extract(model: StructuredModel, turn: Analysis, english: bool) -> list
     answer = await model.ask(prompt("extract_facts"), as_json(data), Extraction, grounded)
     found = [_statement(fact, turn, english) for fact in answer.facts]
     # A model, too, can take a pasted letter for the speaker's own words.
-    own = (each for each in found if without(each.spans, turn.quotations))
+    own = (
+        each
+        for each in found
+        if without(each.spans, turn.unasserted if english else turn.quotations)
+    )
     return [each for each in own if _asserts(each.text, turn, english)]
 
 

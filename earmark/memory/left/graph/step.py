@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from earmark.language.grammar import Words
+from earmark.language.sentences import sentences
 from earmark.memory.background.steps import Commit
+from earmark.memory.left.facts.claims import Claim
 from earmark.memory.left.facts.quotes import MARKER
 from earmark.memory.left.graph import links, roles
 from earmark.memory.left.graph.links import Linked
@@ -87,6 +90,8 @@ class EntityStep:
         found = self._mentions(fact.text, fact.speaker, profile)
         if fact.claim.get("listed"):
             found = [replace(mention, membership=None) for mention in found]
+        elif Claim.model_validate(fact.claim).stopped:
+            found = _with_an_end(found)
         return Linked(fact.key, found, self.presets.of(normalized(fact.text)))
 
     def _mentions(self, text: str, speaker: str, profile: Profile) -> list[Mention]:
@@ -98,7 +103,31 @@ class EntityStep:
         words = self.syntax.parse(text)
         tags = self.syntax.relations.tags([word.text for word in words])
         found = sorted_into_kinds(mentions(words, tags, speaker, profile.names), words, tags)
+        asking = [each.words for each in sentences(text) if each.asks]
+        found = [_only_named(m) if _is_among(m, asking) else m for m in found]
         return sorted(found, key=lambda each: not (each.membership or each.role))[:_MAX_MENTIONS]
+
+
+def _with_an_end(found: list[Mention]) -> list[Mention]:
+    """Of a fact that says that something is over. With two members, it may be either."""
+    members = [m for m in found if m.membership and m.membership.member_of == "medicine"]
+    return [
+        replace(m, membership=m.membership._replace(holds=False))
+        if m.membership and members == [m]
+        else m
+        for m in found
+    ]
+
+
+def _is_among(mention: Mention, stretches: Sequence[Words]) -> bool:
+    head = mention.head
+    return any(head and words[0].start <= head.start <= words[-1].start for words in stretches)
+
+
+def _only_named(mention: Mention) -> Mention:
+    """A question puts nothing in a set, and gives a role only to a name that stands beside it."""
+    apposed = mention.form != "name" or (mention.head and mention.head.dep == "appos")
+    return replace(mention, membership=None, role=mention.role if apposed else None)
 
 
 def _as_in_its_turn(fact: Linked, text: str, said: Sequence[Mention]) -> Linked:

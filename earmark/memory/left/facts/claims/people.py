@@ -5,10 +5,11 @@ from earmark.language.clauses import SUBJECTS
 from earmark.language.pronouns import PERSONAL
 from earmark.memory.left.facts.claims.terms import is_content, is_name, key_of
 from earmark.models.syntax import Word
-from earmark.models.words import stems
+from earmark.models.words import stem, stems
 
 _NAMING = stems("call name spell spelt")
 _INTRODUCING = _NAMING | stems("be have get adopt go")
+_COUPLES = {stems(f"{kin}mother {kin}father"): stem(f"{kin}parent") for kin in ("", "grand")}
 
 
 def owner(root: Word) -> list[Word]:
@@ -41,11 +42,11 @@ def role_and_name(person: list[Word]) -> tuple[tuple[str, ...], str]:
     possessor = [w for poss in person[-1].having("poss") for w in poss.subtree()] if person else []
     names = [word for word in person if is_name(word) and word not in possessor]
     role = tuple(key_of(word.text) for word in person if word not in names)
-    if person and {*role, *(key_of(w.text) for w in person[-1].having("conj"))} == {
-        "mother",
-        "father",
-    }:
-        return ("parent",), ""
+    together = person[-1].having("conj") if person else []
+    # "Grandpa" may be parsed as a name.
+    said = frozenset(key_of(word.text) for word in (*person, *together))
+    if said in _COUPLES:
+        return (_COUPLES[said],), ""
     return role, names[-1].lower if names else ""
 
 
