@@ -72,6 +72,12 @@ async def test_it_does_not_take_the_users_life_for_its_own(settings, fake_models
     assert said == "I love a good storm. I hope that your sister is dry."
 
 
+async def test_a_sentence_that_was_begun_and_fails_the_check_is_taken_back(settings, fake_models):
+    chat = Scripted("What a lovely idea, your brother Tom would say. Rain can be cosy.")
+    (said,) = await replies(settings, fake_models, chat, "It is raining.")
+    assert said == "What a lovely idea, ... sorry, never mind."
+
+
 async def test_background_work_waits_while_the_model_writes(settings, fake_models, monkeypatch):
     held, urgent = [], Scheduler.urgent
 

@@ -13,6 +13,7 @@ from earmark.models.words import stems
 # Sympathy says nothing of anyone's life: "you must be tired", "you're welcome".
 _OF_THE_MOMENT = lexicon.EMPTY | stems("deserve hope enjoy share day today moment")
 _OF_TALK = lexicon.REPORTING | stems("mean think talk know hear")
+_LIKING = stems("like love enjoy")
 _SUPPOSING = (*lexicon.CONDITIONS, "when", "whenever", "once", "maybe", "perhaps", "hope")
 
 
@@ -35,7 +36,8 @@ class Support:
 def _is_its_own_life(verb: Word, theirs: set[str]) -> bool:
     """The model took no walks, and the user's home and work are not its own."""
     own = any(word.lower in lexicon.SELF for word in verb.having(*SUBJECTS))
-    if not own or verb.stem in _OF_TALK:
+    # "I didn't catch that" and "I love the garden" are only manners.
+    if not own or verb.stem in _OF_TALK | _LIKING or verb.child("neg"):
         return False
     if verb.tag in ("VBD", "VBN"):
         return not verb.child("auxpass", "mark")

@@ -11,7 +11,9 @@ from earmark.memory import earlier_turns
 from earmark.memory.answering.responder import Reply
 from earmark.memory.answering.support import Support
 from earmark.memory.findings.profile import ProfileWriter
+from earmark.memory.left.facts.quotes import MARKER
 from earmark.memory.prompts import prompt
+from earmark.memory.store.turns import StoredTurn
 from earmark.memory.working.edited_context import Given
 from earmark.memory.working.messages import PROFILE_ENDS, Preamble, Prompt, Recollection, compose
 from earmark.models.chat import ChatRequest, CutShort
@@ -30,7 +32,8 @@ log = logging.getLogger(__name__)
 _MEMORIES, _RELATED = 2, 0.35
 _WORDS_A_LINE, _WORDS_OF_THE_TURN = 24, 120
 _SENTENCES = 2
-_PROFILES_KEPT = 64
+_SESSIONS_KEPT = 64
+_BROKEN_OFF = "... sorry, never mind."
 _RULES = prompt("chat_rules")
 
 
@@ -66,6 +69,7 @@ class EmbeddedWriter:
         self._profiles = profiles
         self._support = support
         self._kept: OrderedDict[str, frozenset[int]] = OrderedDict()
+        self._answered: OrderedDict[str, tuple[str, str]] = OrderedDict()
 
     async def write(self, request: ReplyRequest) -> AsyncGenerator[ReplyPart]:
         recalled, reply = request.recalled, await self._open_reply(request)
@@ -75,6 +79,9 @@ class EmbeddedWriter:
                     yield part
             return
         given = await asyncio.to_thread(self._prompt, request)
+        self._answered[request.session] = recalled.query.asking_turn or "", recalled.query.text
+        if len(self._answered) > _SESSIONS_KEPT:
+            self._answered.popitem(last=False)
         yield Given(given, recalled.seq)
         said = ""
         async with aclosing(self._checked(request, given)) as pieces:
@@ -111,23 +118,32 @@ class EmbeddedWriter:
         known = [*given.profile.lines, *given.memory.lines, *theirs, given.asked or ""]
         options = request.options
         pacer = Pacer(asyncio.get_running_loop().time, options.speed if options.spoken else None)
-        sentence, count, sound = "", 0, True
+        spoken, waiting, count = "", "", 0
         async with aclosing(self._pieces(request, given, pacer)) as pieces:
             async for piece in pieces:
-                sentence += piece
-                # The model sometimes imitates the prompt's own elements.
-                sound = sound and {"<", "‹"}.isdisjoint(sentence)
-                sound = sound and await asyncio.to_thread(self._support.holds, sentence, known)
-                if sound:
-                    pacer.speaking(piece)
-                    yield piece
-                if ends_a_sentence(piece):
-                    if not sound:
+                # An opening that fails the check may pass once its sentence is whole.
+                doubted, whole = bool(waiting), ends_a_sentence(piece)
+                waiting += piece
+                if (whole or not doubted) and await self._holds(spoken + waiting, known):
+                    pacer.speaking(waiting)
+                    yield waiting
+                    spoken, waiting = spoken + waiting, ""
+                elif spoken.strip():
+                    log.info("The chat model was broken off in an unsupported sentence")
+                    yield _BROKEN_OFF
+                    return
+                if whole:
+                    if waiting:
                         log.info("A sentence of the chat model's was dropped as unsupported")
-                    count += sound and any(map(str.isalnum, sentence))
-                    sentence, sound = "", True
+                    count += any(map(str.isalnum, spoken))
+                    spoken, waiting = "", ""
                 if count == _SENTENCES:
                     break
+
+    async def _holds(self, sentence: str, known: list[str]) -> bool:
+        # The model sometimes imitates the prompt's own elements.
+        plain = {"<", "‹"}.isdisjoint(sentence)
+        return plain and await asyncio.to_thread(self._support.holds, sentence, known)
 
     async def _pieces(
         self, request: ReplyRequest, given: Prompt, pacer: Pacer
@@ -167,14 +183,18 @@ class EmbeddedWriter:
                 memory = memory.plus(_clipped(found.text, _WORDS_A_LINE), found.turn_ids, found.id)
         exchange = Recollection()
         for turn in earlier:
-            exchange = exchange.plus(
-                f"{turn.role}: {_clipped(turn.text, _WORDS_A_LINE)}", [turn.id]
-            )
+            said = _clipped(self._as_answered(turn), _WORDS_A_LINE)
+            exchange = exchange.plus(f"{turn.role}: {said}", [turn.id])
         given = Prompt(self._model.name, memory, Preamble(request.options.instructions, _RULES))
         asked = " ".join(query.text.split()[-_WORDS_OF_THE_TURN:])
         return replace(
             given, profile=profile, exchange=exchange, asked=asked, asking_turn=query.asking_turn
         )
+
+    def _as_answered(self, turn: StoredTurn) -> str:
+        """The careful transcript comes after the exchange was read ahead, and would spoil that."""
+        id, text = self._answered.get(turn.session, ("", ""))
+        return text if id == turn.id and turn.text and MARKER not in turn.text else turn.text
 
     def _profile(self, request: ReplyRequest) -> Recollection:
         """Within a conversation it only loses lines, since to read a new one takes seconds."""
@@ -182,7 +202,7 @@ class EmbeddedWriter:
         now = frozenset(map(hash, profile.lines))
         before = self._kept.get(request.session)
         kept = self._kept[request.session] = before if before is not None and before <= now else now
-        if len(self._kept) > _PROFILES_KEPT:
+        if len(self._kept) > _SESSIONS_KEPT:
             self._kept.popitem(last=False)
         chosen = Recollection()
         for line, turn_ids in zip(profile.lines, profile.line_turns, strict=True):

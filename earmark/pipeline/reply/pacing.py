@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from earmark.language import lexicon
-from earmark.pipeline.reply.clauses import CHARACTERS_PER_S, Clauses
+from earmark.pipeline.reply.clauses import Clauses
 from earmark.text import bare_words
 
 _ENDS_A_SENTENCE = re.compile(r"""[.!?…]["'”’)]*\s*$|\n$""")
@@ -18,6 +18,8 @@ _WORD = re.compile(r"\S+")
 _FIRST_WAIT_S = 0.5
 # The time to check a phrase and synthesise it, and how much sooner a good place is looked for.
 _NOTICE_S, _CHOOSING_S = 0.5, 0.3
+# Piper at its briskest, and the time that it takes to make a character beside the model.
+_CHARACTERS_PER_S, _MAKING_S = 18, 0.005
 _FEWEST_WORDS = 3
 # The first phrase must last until the model has written a second.
 _SHORTEST_OPENING = 14
@@ -44,7 +46,8 @@ class Pacer:
             self._held += clause
             if ends_a_sentence(clause) or not self._begun:
                 yield self._take(len(self._held))
-        left = self._silent_at - self._clock() - _NOTICE_S if self._speed else math.inf
+        needed = _NOTICE_S + _MAKING_S * len(self._text) * self._begun
+        left = self._silent_at - self._clock() - needed if self._speed else math.inf
         if left <= _CHOOSING_S and (cut := self._cut(anywhere=left <= 0)):
             yield self._take(cut)
 
@@ -53,7 +56,7 @@ class Pacer:
 
     def speaking(self, piece: str) -> None:
         """Tells it that a piece was not dropped."""
-        lasts = len(piece) / CHARACTERS_PER_S / (self._speed or 1)
+        lasts = len(piece) / _CHARACTERS_PER_S / (self._speed or 1)
         now = self._clock()
         self._silent_at = lasts + (max(self._silent_at, now) if self._begun else now)
         self._begun = True
