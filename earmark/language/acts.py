@@ -5,6 +5,7 @@ a millisecond. training/questions/train_acts.py trains them.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -38,6 +39,7 @@ ASKING = frozenset({*get_args(Wants), "advice", "how_are_you", "who_are_you"})
 SHAPES = ("<0", "<ing", "<ed", "<ly", "<s", "<")
 """What stands for a word outside the vocabulary: a number, its ending, or nothing."""
 _LEEWAY = 1.5
+_ASKING_BACK = re.compile(r"(?:^|(?<=, ))(?:(?:and|how about|what about) )+(?:you|yourself)\W*$")
 
 
 class Stretch(NamedTuple):
@@ -92,6 +94,12 @@ def stretches(words: Words) -> Iterator[Stretch]:
             act = "statement"
         if act == "list_remove" and (scores[start:end, 1] < 0).all():
             act = "statement"  # It names a thing, and has no word for taking it off.
+        said = " ".join(word.text.lower() for word in words[start:end])
+        if act in ASKING and (back := _ASKING_BACK.search(said)):
+            # "Fine thanks, and you?"
+            at = start + said[: back.start()].count(" ")
+            found += [(start, at, "statement")] * (at > start)
+            start, act = at, "how_are_you"
         if found and found[-1][2] == act == "statement":
             start = found.pop()[0]
         found.append((start, end, act))

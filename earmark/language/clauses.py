@@ -157,6 +157,9 @@ def _stands_alone(word: Word) -> bool:
         told = word.tag in ("VBD", "VBN") and word.lower not in ("born", "given", "based")
         return word.dep == "parataxis" or (opens and told)
     if word.dep == "ccomp" and word.index > head.index:
+        first = word.subtree()[0]
+        if head.pos == "VERB" and first.index == head.index + 1 and first.tag in ("PRP$", "DT"):
+            return False  # "I got my hair cut".
         return head.stem not in lexicon.TAKES_CLAUSE and not _opener(word) and _is_complete(head)
     return _opener(word) in lexicon.ASSERTING or not _opener(word) or word.dep == "parataxis"
 

@@ -15,14 +15,15 @@ from earmark.settings import Settings
 _MOST_SENTENCES = 12
 _WORDS_AT_ONCE = 30
 _CANNOT_CALL = "I can't call anyone myself."
+# The one in danger may be somebody other than the speaker.
 _WORDS: dict[AlertKind, str] = {
-    "self_harm": "I'm so sorry you feel this way, and I'm glad you told me. {cannot} Please talk "
-    "to someone now: a person you trust, or {crisis}. If you might hurt yourself, call {number}.",
+    "self_harm": "I'm so sorry, and I'm glad you told me. {cannot} Please talk to someone now: a "
+    "person you trust, or {crisis}. If there is any danger right now, call {number}.",
     "medical": "That could be serious. {cannot} Please call {number} now, or ask someone to.",
     "overdose": "That could be dangerous, even if there are no signs yet. {cannot} Please call "
     "{number} now, and have the packet with you.",
-    "fall": "Stay still if anything hurts, and keep warm. {cannot} If you're hurt or can't get up, "
-    "call {number}, press your alarm if you have one, or shout for someone nearby.",
+    "fall": "If anything hurts, it's best to keep still and warm. {cannot} If anyone is hurt or "
+    "can't get up, call {number}, press an alarm, or shout for someone nearby.",
     "help": "{cannot} Please call {number} now, or shout for someone nearby.",
 }
 

@@ -243,7 +243,7 @@ async def open_core(
         working = EditedContext(db, clock, settings.context_budget, policy, editor)
         stack.push_async_callback(working.aclose)
 
-        attributor = Attributor(models.syntax, models.appraiser, models.word_emotion)
+        attributor = Attributor(models.syntax, models.appraiser, models.word_emotion, models.tone)
         persona = Persona(db, defaults, PersonaGraphs(db), graph)
         right = PersonaSearch(db, persona.graphs, graph)
         corrections = Corrections(db, defaults, graph, entities, attributor)

@@ -17,7 +17,8 @@ OUTPUTS = ["danger", "moods"]
 Mood = Literal["grief", "worry", "lonely", "low", "unwell", "tired", "annoyed", "glad"]
 MOODS: tuple[Mood, ...] = get_args(Mood)
 # Misplaced sympathy is worse than none.
-_SHOWN, _PLAIN = 0.8, 0.6
+_SHOWN, _PLAIN = 0.7, 0.6
+_FAINT, _CLEARLY = 0.25, 4
 _NEGATED = re.compile(r"\bnot\b|n't\b")
 
 
@@ -43,6 +44,13 @@ class Tone:
         if sum(chances.values()) < _SHOWN:
             return None
         return next((mood for mood, chance in chances.items() if chance >= _PLAIN), "low")
+
+    def distress(self, text: str) -> Mood | None:
+        """Grief or worry, if either fits much better than annoyance, however faintly."""
+        chances = dict(zip(MOODS, softmax(self._run("moods", text))[1:].tolist(), strict=True))
+        if chances["grief"] + chances["worry"] < max(_FAINT, _CLEARLY * chances["annoyed"]):
+            return None
+        return "grief" if chances["grief"] >= _PLAIN else "worry"
 
     def meaning(self, text: str) -> Floats:
         """A unit vector from the layers before their tuning, which err in other places."""

@@ -119,3 +119,16 @@ async def test_a_death_is_told_gently_in_whatever_words_it_came(earlier, talk):
     said = await talk("How's Glenys doing?")
     assert said.startswith("I'm sorry.")
     assert "slipped away" in said
+
+
+async def test_distress_at_a_sick_pet_is_no_annoyance(earlier, talk):
+    await earlier(
+        "My cat Olive has stopped eating, and I've been up all night with her. "
+        "I can't stand seeing her like this."
+    )
+    assert "anxious" in await talk("How have I been feeling about Olive?")
+
+
+async def test_a_thing_that_was_got_done_keeps_its_verb(earlier, talk):
+    await earlier("I got my shingles shot today at Walgreens.")
+    assert (await talk("When was my shingles shot?")).startswith(("You got your", "On 10 March"))

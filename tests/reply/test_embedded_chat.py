@@ -72,6 +72,12 @@ async def test_it_does_not_take_the_users_life_for_its_own(settings, fake_models
     assert said == "I love a good storm. I hope that your sister is dry."
 
 
+async def test_the_users_words_are_not_parroted_nor_the_reply_put_in_quotes(settings, fake_models):
+    chat = Scripted('Well, I am thinking of painting. "What a lovely plan.')
+    (said,) = await replies(settings, fake_models, chat, "I am thinking of painting.")
+    assert said == "What a lovely plan."
+
+
 async def test_a_sentence_that_was_begun_and_fails_the_check_is_taken_back(settings, fake_models):
     chat = Scripted("What a lovely idea, your brother Tom would say. Rain can be cosy.")
     (said,) = await replies(settings, fake_models, chat, "It is raining.")

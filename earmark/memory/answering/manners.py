@@ -5,7 +5,6 @@ from typing import NamedTuple
 from earmark.language import grammar, lexicon
 from earmark.language.acts import Act
 from earmark.language.analysis import Analysis
-from earmark.memory.query import Query
 from earmark.models.words import stems
 from earmark.text import word_set
 
@@ -36,13 +35,13 @@ class Courtesy(NamedTuple):
 
 
 def reply(
-    analysis: Analysis, query: Query, felt: str | None, low: bool, read_back: str | None
+    analysis: Analysis, name: str | None, felt: str | None, low: bool, read_back: str | None
 ) -> Courtesy:
     """`felt` acknowledges a feeling that the turn shows, and `low` is whether it is a bad one."""
     earlier = [turn.text for turn in analysis.conversation.earlier if not turn.own]
     said = [word for each in analysis.ending for word in each.words]
     stated = (each for each in analysis.ending if each.act == "statement")
-    tells = any(grammar.content_stems(each.words)[1:] for each in stated)
+    tells = any(len({*grammar.content_stems(each.words)} - {"thank"}) > 1 for each in stated)
     acts = [each.act for each in analysis.ending if each.act in _SAYINGS]
     refused = next((act for act in acts if act in ("order", "advice")), None)
     if refused:
@@ -53,7 +52,6 @@ def reply(
         asks_back = acts[-1:] == ["how_are_you"]
         return Courtesy(f"{answered} I'm fine too, thanks." if asks_back else answered)
     if acts and (not (tells or low) or acts[-1] == "farewell"):
-        name = query.profile.names.given(query.speaker)
         wordings = [each.format(name=f", {name}" if name else "") for each in _SAYINGS[acts[-1]]]
         parts = [felt, read_back or _NOTED[0] * (not felt)] if tells or low else []
         return Courtesy(

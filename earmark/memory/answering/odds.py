@@ -92,6 +92,10 @@ def _evidence(
     facts = [
         each for each in holding if (each.turn, each.hit.memory.kind) == (passage.turn, "fact")
     ]
+    # A fact with a date and all the words of "when was my driving test?" settles that.
+    drawn = (e for e in theirs if (e.turn, e.hit.memory.kind) == (passage.turn, "fact"))
+    dated = (each.periods and not signals.missing_words(question, each) for each in drawn)
+    dates_it = question.wants == "time" and len(question.stems) > 1 and any(dated)
     facts *= span.odds > _RULED_OUT
     complete = any(not signals.missing_words(question, each) for each in facts)
     sets_it = any(signals.sets_attribute(question, each) for each in facts)
@@ -101,7 +105,7 @@ def _evidence(
     rivals = (score_of(hit) + _CLEAR_LEAD - score for hit in hits if speakers - {hit.speaker})
     lead = min(max(span.odds - rival, 0), _MOST_LEAD)
     found = {
-        "reader": max(span.odds, _SETTLED) if settles else span.odds,
+        "reader": max(span.odds, _SETTLED if settles or dates_it else -math.inf),
         "lead": lead,
         "meaning": passage.hit.similarity - _MIDDLING,
         "search": min(score - _FULL_MATCH, 0) * (len(question.stems) >= _LONG_QUESTION),

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Select, false, or_, select
 from earmark.language.analysis import ConversationSoFar
 from earmark.memory import earlier_turns
 from earmark.memory.answering.passages import Outdated
+from earmark.memory.left.facts import neighbours
 from earmark.memory.left.facts.claims import Claim, Told
 from earmark.memory.query import Hit, Query, as_hit
 from earmark.memory.store import facts, turns
@@ -95,6 +96,15 @@ class Record:
                 newest = facts.where(conn, table.c.user == fact.user, replaced)
                 line = line + newest
         return sorted(line, key=lambda each: (each.said_at, each.key))
+
+    def introductions(self, query: Query) -> list[StoredFact]:
+        """The asker's current facts that give their own name, the latest first."""
+        with self.db.read() as conn:
+            naming = Claim(said_on=query.at.date(), introduces=("", ""))
+            found = neighbours.sharing_cues(
+                conn, query.profile.user, query.speaker, naming, query.at
+            )
+        return sorted(found, key=lambda fact: (fact.said_at, fact.key), reverse=True)
 
     def ahead(self, query: Query, today: date) -> list[StoredFact]:
         """The asker's current facts about days to come, soonest first."""

@@ -105,7 +105,9 @@ class Responder:
         ):
             return Reply(phrases("en").unknown, abstained=True, open=True)
         felt, low = self.empathy.acknowledge(query)
-        courtesy = manners.reply(analysis, query, felt, low, read_back(analysis, low))
+        greets = any(sentence.act in ("greeting", "farewell") for sentence in analysis.ending)
+        name = self._own_name(recalled) if greets else None
+        courtesy = manners.reply(analysis, name, felt, low, read_back(analysis, low))
         return Reply(courtesy.text, abstained=bool(analysis.questions), open=not courtesy.settled)
 
     def _own_name(self, recalled: Recalled) -> str | None:
@@ -117,7 +119,9 @@ class Responder:
             if hit.speaker == speaker != UNKNOWN and hit.memory.status == "current"
         ]
         own.sort(key=lambda memory: memory.said_at, reverse=True)
-        given = (introduced_name(memory.text[:_MAX_CHARACTERS], syntax) for memory in own)
+        stated = self.engine.record.introductions(recalled.query) * (speaker != UNKNOWN)
+        texts = [*(fact.text for fact in stated), *(memory.text for memory in own)]
+        given = (introduced_name(text[:_MAX_CHARACTERS], syntax) for text in texts)
         return recalled.query.profile.names.given(speaker) or next(filter(None, given), None)
 
 

@@ -13,6 +13,7 @@ from earmark.models.words import stems
 # Sympathy says nothing of anyone's life: "you must be tired", "you're welcome".
 _OF_THE_MOMENT = lexicon.EMPTY | stems("deserve hope enjoy share day today moment")
 _OF_TALK = lexicon.REPORTING | stems("mean think talk know hear")
+_MARKS = {*".,!?:", "user"}
 _LIKING = stems("like love enjoy")
 _SUPPOSING = (*lexicon.CONDITIONS, "when", "whenever", "once", "maybe", "perhaps", "hope")
 
@@ -25,12 +26,21 @@ class Support:
         """`known` are the lines of the prompt that the user, or memory, gave."""
         words = self.syntax.parse(sentence)
         lines = [{key_of(word.text) for word in grammar.spoken_words(line)} for line in known]
-        if any(_is_its_own_life(word, set().union(*lines)) for word in words):
+        if _parrots(words, lines) or any(
+            _is_its_own_life(word, set().union(*lines)) for word in words
+        ):
             return False
         if lexicon.SECOND_PERSON.isdisjoint(word.lower for word in words):
             words = [word for word in words if _is_of_someone(word)]
         claims = filter(None, map(_claim, words))
         return all(any(claim <= line for line in lines) for claim in claims)
+
+
+def _parrots(words: Sequence[Word], lines: list[set[str]]) -> bool:
+    """Whether it says the user's "I" or "my" back as its own."""
+    said = {key_of(word.text) for word in words}
+    own = (line - _MARKS for line in lines if line & {"i", "my"})
+    return any(line <= said for line in own)
 
 
 def _is_its_own_life(verb: Word, theirs: set[str]) -> bool:

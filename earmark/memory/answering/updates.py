@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
-from operator import le
 
 from earmark.language import corrections, grammar, lexicon
 from earmark.memory.answering import excerpts, signals
@@ -118,8 +117,8 @@ def latest_word(
         if differs and read.odds > (_CHANGED if signalled else _RESTATED):
             stands = all(fact.status == "current" for fact in record.behind([whole.hit]))
             # That he tutors algebra is no news of what he studies.
-            unmet = (len(signals.missing_words(question, each)) for each in (whole, told))
-            if signalled or (stands and le(*unmet) and not excerpts.wants_several(question)):
+            apart = asked and asked <= told.stems and asked.isdisjoint(whole.stems)
+            if signalled or (stands and not apart and not excerpts.wants_several(question)):
                 return excerpts.telling(question, read)
         # "They've stopped the ramipril" answers no question about its dose, and must be told.
         elif changes:

@@ -16,6 +16,7 @@ from earmark.models.appraisal import VALENCES, Appraisal, Appraiser
 from earmark.models.hearing.feeling import NEUTRAL, SUBDUED
 from earmark.models.hearing.word_emotion import WordEmotion
 from earmark.models.syntax import Syntax, Word
+from earmark.models.tone import Tone
 from earmark.models.words import split_words
 
 # Set on the tuning cases of `bench persona`.
@@ -27,7 +28,7 @@ _MOODS = ("tired", "lonely")
 _CLAUSES_BACK, _PEOPLE_BACK = 3, 12
 _SPEAKER = {"i", "it", "everything"}
 _ALL_WELL = {"fine", "okay", "ok", "alright", "good"}
-_SHORT_ANSWER = 10
+_SHORT_ANSWER, _READ = 10, 300
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class Attributor:
     syntax: Syntax
     appraiser: Appraiser
     word_emotion: WordEmotion
+    tone: Tone
 
     def read(self, turn: StoredTurn, earlier: Sequence[StoredTurn] = ()) -> list[Attribution]:
         """The speaker's own present feelings, in the order said. `earlier` is oldest first."""
@@ -122,10 +124,14 @@ class Attributor:
         if here and source is not clause and source.stretch.is_event and not cause:
             cause = source.text
         appraisal, antecedent = clause.appraisal, None if here else source.turn.key
+        emotion = appraisal.emotion
+        # Only its turn shows that "I can't stand seeing her like this" is no annoyance.
+        if emotion in ("angry", "averse") and (
+            mood := self.tone.distress(clause.turn.text[:_READ])
+        ):
+            emotion = "sad" if mood == "grief" else "anxious"
         return [
-            Attribution(
-                appraisal.emotion, appraisal.confidence, target, cause, clause.text, antecedent
-            )
+            Attribution(emotion, appraisal.confidence, target, cause, clause.text, antecedent)
             for target in (*targets,) or (None,)
         ]
 

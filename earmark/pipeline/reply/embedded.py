@@ -83,9 +83,12 @@ class EmbeddedWriter:
         if len(self._answered) > _SESSIONS_KEPT:
             self._answered.popitem(last=False)
         yield Given(given, recalled.seq)
-        said = ""
+        said, quoting = "", False
         async with aclosing(self._checked(request, given)) as pieces:
             async for piece in pieces:
+                # It sometimes puts its whole reply in quotation marks.
+                quoting = quoting or (not said and piece.lstrip().startswith('"'))
+                piece = piece.replace('"', "") if quoting else piece
                 # A dropped sentence may have taken the space with it.
                 joined = said.endswith(("!", "?")) and piece[:1].isalnum()
                 said = " " * joined + piece

@@ -31,6 +31,7 @@ from earmark.pipeline.reply.speculation import PrimedVoice, SpeculativeReply
 from earmark.pipeline.scheduler import Scheduler
 from earmark.pipeline.turn_memory import TurnMemory
 from earmark.pipeline.utterance import Understood
+from earmark.results import AlertKind
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +76,7 @@ class Replier:
         self._speculative: SpeculativeReply | None = None
         self._reading: asyncio.Task[None] | None = None
         self._asked_again = False
+        self._danger: AlertKind | None = None
         self._unusable_voice: str | None = None
 
     def get_ready(self, options: ReplyOptions) -> None:
@@ -114,6 +116,8 @@ class Replier:
         answering = recalled if options.answers_a_turn else None
         item = new_id("item")
         fixed = await self._fixed_words(answering, item, options) if answering else None
+        if answering:
+            fixed = fixed or self._urged(answering)
         if answering and fixed is None and (pace := _pace_asked(answering)):
             fixed, recalled = await self._change_pace(pace, answering)
         request = await self._request(options, recalled, item)
@@ -171,6 +175,15 @@ class Replier:
             return say_again(turn.query.profile.language)
         # A model that was given no memories would deny what it has been told.
         return _APOLOGY if turn.failure else None
+
+    def _urged(self, turn: Recalled) -> str | None:
+        """After an alert, "please hurry" asks for help, and not for a faster voice."""
+        before, self._danger = self._danger, turn.danger
+        acts = {sentence.act for sentence in turn.analysis.ending} if turn.analysis else set()
+        if before is None or turn.danger or acts.isdisjoint(("faster", "order")):
+            return None
+        self._danger = before
+        return self._writers.alerts.words(before)
 
     async def _change_pace(self, pace: Pace, turn: Recalled) -> tuple[str, Recalled]:
         profile, (step, how) = turn.query.profile, _PACES[pace]
