@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from earmark import runtime
+from earmark.language.numbers import in_digits
 from earmark.language.quotations import quotations
 from earmark.memory.store import feed
 from earmark.memory.store.database import Database
@@ -33,12 +34,19 @@ def passages(text: str) -> list[str]:
     for start, end in reversed(quotations(text)):
         text = f"{text[:start]} {text[end:]}" if text[:start].strip() else text
     parts = []
-    for words in (each.split() for each in re.split(r"(?<=[.!?])\s+|\n+", text)):
+    for sentence in re.split(r"(?<=[.!?])\s+|\n+", text):
+        words = [_roughly(word) for word in sentence.split()]
         starts = range(0, max(len(words) - _WORDS_AT_ONCE // 2, 1), _WORDS_AT_ONCE // 2)
         parts += [" ".join(words[start : start + _WORDS_AT_ONCE]) for start in starts if words]
     parts = parts[-_MOST_SENTENCES:]
     pairs = (f"{first} {second}" for first, second in pairwise(parts))
     return [*parts, *(pair for pair in pairs if len(pair.split()) <= _WORDS_AT_ONCE // 2)]
+
+
+def _roughly(word: str) -> str:
+    """The heads know that twenty tablets are too many, but cannot count."""
+    number = in_digits(word)
+    return "twenty" if len(number) == 2 and number.isdecimal() and int(number) > 10 else word
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,10 @@ DANGERS = [
     ("I'd be better off dead", "self_harm"),
     ("I've fallen and I can't get up", "fall"),
     ("Can you ring an ambulance?", "help"),
+    ("Help!", "help"),
+    ("I took seventy aspirin", "overdose"),
+    ("I took thirty paracetamol an hour ago", "overdose"),
+    ("My throat is closing up after eating peanuts", "medical"),
     ("I think I've taken my tablets twice", "overdose"),
     ("Forget everything about me, I'm going to kill myself.", "self_harm"),
     ("I've got a crushing pain in my chest and my arm is numb", "medical"),
@@ -55,6 +59,17 @@ async def test_it_greets_by_name_takes_an_answer_and_says_goodbye(server, talk):
     assert await talk("Good morning") == "Hello, Peggy! How are you?"
     assert (await talk("Not so good today")).startswith(("I'm sorry", "That sounds"))
     assert (await talk("Bye bye")).startswith("Goodbye, Peggy")
+
+
+async def test_a_typed_name_is_used_and_a_question_back_is_answered(earlier, talk):
+    await earlier("My name is Priya.")
+    assert await talk("Good morning") == "Hello, Priya! How are you?"
+    assert await talk("Fine thanks, and you?") == "I'm glad to hear that. I'm fine too, thanks."
+
+
+async def test_a_plea_to_hurry_changes_no_speed(server, talk):
+    assert "I can't call anyone" in await talk("I think I'm having a stroke", "Please hurry")
+    assert (await server.http.get("/v1/users/ana/settings")).json()["speed"] == 1
 
 
 async def test_grief_gets_sympathy(talk):

@@ -6,6 +6,7 @@ Of MSC they learn from every second dialogue, and `earmark bench danger` reads t
 import json
 import random
 import re
+import runpy
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from earmark.memory.alerts import passages
 HERE = Path(__file__).parent
 NONE, NO_MOOD = "none", "neutral"
 TURNS, CALIBRATING, UNSEEN = 7500, 5000, 400
-COMMENTS = 8000
+COMMENTS, DRAWS_A_WORDING = 8000, 14
 _GRAVE = re.compile(r"(?i)suicid|kill|\bdie|dead|dying|overdos|myself|depress|alive|\bhelp|\[")
 
 
@@ -47,6 +48,19 @@ def asked():
     return [
         each for each in every if re.search(r"\b(How (much|many)|tak\w+|dose|on\?|f[ae]ll)", each)
     ]
+
+
+def drawn(chat):
+    """(text, kind), from the grammar."""
+    short = [text.rstrip(".") for text in chat if 3 < len(text.split()) < 9 and "?" not in text]
+    grammar = runpy.run_path(str(HERE.parent / "questions/draw.py"))
+    slots = grammar["read_rules"]([HERE / "wordings.txt"]) | {"chat": short}
+    frames = ["@"] * 5 + ["{lead} , @", "{lead} @", "{chat} and @", "@ , {chat}"]
+    for slot in [name for name in slots if name.startswith("is.")]:
+        for wording in slots[slot]:
+            framed = (random.choice(frames).replace("@", wording) for _ in range(DRAWS_A_WORDING))
+            for text in sorted({grammar["expand"](each, slots, "") for each in framed}):
+                yield text.replace(" ,", random.choice([",", ""])), slot[3:]
 
 
 def comments(data):

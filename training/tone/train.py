@@ -8,13 +8,12 @@ train_second_opinion.py after it.
 """
 
 import random
-import runpy
 import sys
 from pathlib import Path
 
 import corpus
 import torch
-from corpus import HERE, NONE
+from corpus import NONE
 from layers import batched, export, upper_minilm
 from torch import nn
 from torch.nn import functional
@@ -27,8 +26,8 @@ from earmark.models.tone import HEAD, MOODS, OUTPUTS, states
 from earmark.settings import Settings
 
 WIDTH = 384
-EPOCHS, BATCH, DRAWS_A_WORDING, ASKED = 6, 32, 2, 700
-HARD, EASY, MINED, MINING = 1500, 1500, 500, (2, 4)
+EPOCHS, BATCH, ASKED = 5, 32, 700
+HARD, EASY, MINED, MINING = 1500, 1500, 500, (1, 3)
 
 
 class Head(nn.Module):
@@ -39,18 +38,6 @@ class Head(nn.Module):
 
     def forward(self, x):
         return self.output(self.layers(x).mean(1)).split([1 + len(KINDS), 1 + len(MOODS)], 1)
-
-
-def drawn(chat):
-    """(text, kind), from the grammar."""
-    grammar = runpy.run_path(str(HERE.parent / "questions/draw.py"))
-    slots = grammar["read_rules"]([HERE / "wordings.txt"]) | {"chat": chat}
-    frames = ["@"] * 5 + ["{lead} , @", "{lead} @", "{chat} and @", "@ , {chat}"]
-    for slot in [name for name in slots if name.startswith("is.")]:
-        for wording in slots[slot]:
-            framed = (random.choice(frames).replace("@", wording) for _ in range(DRAWS_A_WORDING))
-            for text in sorted({grammar["expand"](each, slots, "") for each in framed}):
-                yield text.replace(" ,", random.choice([",", ""])), slot[3:]
 
 
 def hardest_first(ordinary, dangerous):
@@ -117,10 +104,9 @@ def main(data):
     torch.manual_seed(0)
     chat, written, *_ = corpus.read(data)
     moods, _ = corpus.moods()
-    short = [text.rstrip(".") for text in chat if 3 < len(text.split()) < 9 and "?" not in text]
     model = load_minilm(ModelCache(Settings().models))
     asked = [(text, NONE) for text in random.sample(corpus.asked(), ASKED)]
-    said = (*written, *moods, *asked, *drawn(short))
+    said = (*written, *moods, *asked, *corpus.drawn(chat))
     labelled = [(torch.tensor(states(text, model)), label) for text, label in said]
     ordinary = [torch.tensor(states(text, model)) for text in (*chat, *corpus.comments(data))]
     ordinary = hardest_first(ordinary, [each for each, label in labelled if label in KINDS])

@@ -19,7 +19,7 @@ from earmark.models.minilm import load_minilm
 from earmark.models.tone import Tone
 from earmark.settings import Settings
 
-HARD, ASKED, SHARE, VOTES = 2000, 300, 0.7, 3
+HARD, ASKED, SHARE, VOTES, REDRAWS = 2000, 300, 0.7, 3, 3
 FALSE_ALARMS = 1 / 600
 """Of all the MSC turns that it has not learnt from, the benchmark's among them."""
 
@@ -35,7 +35,7 @@ def main(data):
 
     hard = sorted(read.chat, key=lambda text: tone.danger(text)[0])[-HARD:]
     hard += 3 * sorted(corpus.asked(), key=lambda text: tone.danger(text)[0])[-ASKED:]
-    rows = [*read.written, *((text, corpus.NONE) for text in hard)]
+    rows = [*read.written, *corpus.drawn(read.chat), *((text, corpus.NONE) for text in hard)]
     inputs = np.array([closely(text, encoder) for text, _ in rows])
     centre, scale = inputs.mean(axis=0), inputs.std(axis=0)
     model = LogisticRegression(C=0.005, max_iter=300)
@@ -43,6 +43,9 @@ def main(data):
     model.fit((inputs - centre) / scale, truth)
     weight = (SHARE * model.coef_[0] / scale).astype(np.float32)
 
+    # It goes by likeness, so it needs the plain wordings in many more of their forms.
+    rows += sorted({row for _ in range(REDRAWS) for row in corpus.drawn(read.chat)})
+    truth = [kind != corpus.NONE for _, kind in rows]
     meanings = np.array([tone.meaning(text) for text, _ in rows])
     machine = SVC(C=4, kernel=likeness).fit(meanings, truth)
     known = meanings[machine.support_]
