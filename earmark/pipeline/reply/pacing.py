@@ -17,7 +17,7 @@ _ENDS_A_SENTENCE = re.compile(r"""[.!?…]["'”’)]*\s*$|\n$""")
 _WORD = re.compile(r"\S+")
 _FIRST_WAIT_S = 0.5
 # The time to check a phrase and synthesise it, and how much sooner a good place is looked for.
-_NOTICE_S, _CHOOSING_S = 0.5, 0.3
+_NOTICE_S, _CHOOSING_S = 0.6, 0.3
 # Piper at its briskest, and the time that it takes to make a character beside the model.
 _CHARACTERS_PER_S, _MAKING_S = 18, 0.005
 _FEWEST_WORDS = 3
@@ -78,9 +78,11 @@ class Pacer:
         words = list(_WORD.finditer(self._text))
         if not self._in_a_sentence and _may_claim(bare_words(self._text)):
             return 0  # It may yet be dropped, and half of it would be left hanging.
+        # Two words are better than a silence in the middle of a sentence.
+        fewest = _FEWEST_WORDS - (anywhere and self._in_a_sentence)
         places = [
             after.start()
-            for before, after in pairwise(words[_FEWEST_WORDS - 1 :])
+            for before, after in pairwise(words[fewest - 1 :])
             if not _is_minor(before[0]) and (anywhere or _is_minor(after[0]))
         ]
         last = max(places, default=0)
