@@ -17,7 +17,7 @@ OUTPUTS = ["danger", "moods"]
 Mood = Literal["grief", "worry", "lonely", "low", "unwell", "tired", "annoyed", "glad"]
 MOODS: tuple[Mood, ...] = get_args(Mood)
 # Misplaced sympathy is worse than none.
-_SHOWN, _PLAIN = 0.7, 0.6
+_SHOWN, _PLAIN = 0.75, 0.6
 _FAINT, _CLEARLY = 0.25, 4
 _NEGATED = re.compile(r"\bnot\b|n't\b")
 

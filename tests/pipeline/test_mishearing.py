@@ -66,6 +66,7 @@ async def test_an_unsure_question_is_answered_if_memory_can(server, hears):
     async with server.socket() as socket:
         hears(Transcript("Where does my sister live?", "en", 0.6))
         assert "Lisbon" in await say(socket)
+        await server.remember()  # Or the careful pass might give this turn the next one's words.
         hears(Transcript("For Lents and Dublin.", "en", 0.6))
         assert "say it again" in await say(socket)
 
