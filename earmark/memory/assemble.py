@@ -10,6 +10,7 @@ from earmark import runtime
 from earmark.clock import Clock, system_clock
 from earmark.datafolder import owned
 from earmark.language.analysis import Analyser
+from earmark.language.plans.planner import LocalPlanner
 from earmark.memory.alerts import Alerts
 from earmark.memory.answering.asker import Asker
 from earmark.memory.answering.engine import Engine
@@ -32,11 +33,10 @@ from earmark.memory.directory import Directory
 from earmark.memory.erasure.eraser import Eraser
 from earmark.memory.erasure.steps import Steps
 from earmark.memory.erasure.trace import Tracer
-from earmark.memory.evidence.inquiry import Inquiry
-from earmark.memory.evidence.planner import LocalPlanner
 from earmark.memory.findings.bridges import Bridges
 from earmark.memory.findings.finder import Finder
 from earmark.memory.findings.profile import ProfileWriter
+from earmark.memory.findings.talk.inquiry import Inquiry
 from earmark.memory.forgetting.topics import Topics
 from earmark.memory.health import HealthCheck
 from earmark.memory.left.facts import step as fact_step

@@ -7,7 +7,7 @@ from datetime import datetime
 from time import perf_counter
 from typing import Protocol
 
-from earmark.memory.evidence.plan import Plan
+from earmark.language.plans.plan import Plan
 from earmark.memory.store.turns import Heard, StoredTurn
 from earmark.memory.store.users import Profile
 from earmark.memory.types import Filters, Memory

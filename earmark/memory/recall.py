@@ -12,11 +12,11 @@ from earmark.language.analysis import Analyser, Analysis
 from earmark.memory import context, earlier_turns
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.sufficiency import ENOUGH, Sufficiency
-from earmark.memory.evidence.inquiry import Inquiry
 from earmark.memory.findings import sets
 from earmark.memory.findings.bridges import Bridges
 from earmark.memory.findings.finder import Finder
 from earmark.memory.findings.finding import Finding
+from earmark.memory.findings.talk.inquiry import Inquiry
 from earmark.memory.left.graph.emergence import Emergence
 from earmark.memory.query import Hit, Query, Search, Timings
 from earmark.memory.requests import RecallRequest

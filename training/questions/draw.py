@@ -13,7 +13,7 @@ from pathlib import Path
 
 from earmark.language.grammar import spoken_words
 from earmark.language.lexicon import FUNCTION_WORDS
-from earmark.memory.evidence.planner import MAX_WORDS, ORDINARY
+from earmark.language.plans.planner import MAX_WORDS, ORDINARY
 
 HERE = Path(__file__).parent
 DRAWS_A_SLOT, DRAWS_A_WORDING, ORDINARY_DRAWS = 120, 24, 17000

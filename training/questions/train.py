@@ -19,7 +19,7 @@ from draw import Example, examples, read_slots
 from torch import nn
 from torch.nn import functional
 
-from earmark.memory.evidence.planner import ORDINARY, features, terms
+from earmark.language.plans.planner import ORDINARY, features, terms
 from earmark.models.hub import ModelCache
 from earmark.models.question_head import HEAD, OUTPUTS
 from earmark.models.word_states import WIDTH, WordStates

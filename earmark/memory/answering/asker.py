@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from earmark.errors import Unavailable
 from earmark.memory.answering.languages import phrases
 from earmark.memory.answering.responder import Reply, Responder
-from earmark.memory.evidence.language_model import plan_with
+from earmark.memory.findings.talk.language_model import plan_with
 from earmark.memory.prompts import as_json, prompt
 from earmark.memory.recall import Recalled, Recaller
 from earmark.memory.requests import AskRequest, RecallRequest

@@ -8,19 +8,19 @@ from datetime import date, datetime, time
 from sqlalchemy import ColumnElement, Connection, Text, cast
 
 from earmark.language import grammar, lexicon
+from earmark.language.plans.plan import IN_TIME, OF_AMOUNTS, Plan
+from earmark.language.plans.planner import LocalPlanner, Planned
+from earmark.language.plans.vocabulary import EMOTION_WORDS
 from earmark.language.sentences import sentences
-from earmark.memory.evidence import values
-from earmark.memory.evidence.comparisons import Result
-from earmark.memory.evidence.cues import Cues, is_spoken, read_cues, speaker_ids
-from earmark.memory.evidence.finding import found_in
-from earmark.memory.evidence.mentions import Mention, Mentions
-from earmark.memory.evidence.operations import Operations
-from earmark.memory.evidence.plan import IN_TIME, OF_AMOUNTS, Plan
-from earmark.memory.evidence.planner import LocalPlanner, Planned
-from earmark.memory.evidence.sentences import Wording
-from earmark.memory.evidence.topics import Fit, Topic, plain_words, read_topic
-from earmark.memory.evidence.vocabulary import EMOTION_WORDS
 from earmark.memory.findings.finding import Finding
+from earmark.memory.findings.talk import values
+from earmark.memory.findings.talk.comparisons import Result
+from earmark.memory.findings.talk.cues import Cues, is_spoken, read_cues, speaker_ids
+from earmark.memory.findings.talk.evidence import found_in
+from earmark.memory.findings.talk.mentions import Mention, Mentions
+from earmark.memory.findings.talk.operations import Operations
+from earmark.memory.findings.talk.topics import Fit, Topic, plain_words, read_topic
+from earmark.memory.findings.talk.wording import Wording
 from earmark.memory.left.graph import roles
 from earmark.memory.query import Hit, Query
 from earmark.memory.store import facts, filters, speakers, turns

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from earmark.language import lexicon
-from earmark.memory.evidence import vocabulary as known
-from earmark.memory.evidence.plan import Plan
-from earmark.memory.evidence.topics import likeness, plain_words
+from earmark.language.plans import vocabulary as known
+from earmark.language.plans.plan import Plan
+from earmark.memory.findings.talk.topics import likeness, plain_words
 from earmark.memory.query import Query
 from earmark.memory.store import speakers
 from earmark.memory.store.turns import StoredTurn

@@ -5,8 +5,8 @@ import logging
 from pydantic import BaseModel
 
 from earmark.errors import Unavailable
-from earmark.memory.evidence.plan import Plan
-from earmark.memory.evidence.planner import may_need_plan
+from earmark.language.plans.plan import Plan
+from earmark.language.plans.planner import may_need_plan
 from earmark.memory.prompts import as_json, prompt
 from earmark.memory.query import Query
 from earmark.models.structured import StructuredModel

@@ -9,8 +9,8 @@ from typing import Literal
 
 from earmark.language import grammar, lexicon
 from earmark.language.phonetics import distance, sounds
-from earmark.memory.evidence import vocabulary
-from earmark.memory.evidence.values import in_digits, is_value
+from earmark.language.plans import vocabulary
+from earmark.memory.findings.talk.values import in_digits, is_value
 from earmark.memory.left.graph import roles
 from earmark.models.syntax import Syntax, Word
 from earmark.models.words import split_words, stem, stems

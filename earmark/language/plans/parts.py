@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from earmark.language import grammar
-from earmark.memory.evidence import vocabulary as known
+from earmark.language.plans import vocabulary as known
 from earmark.models.question_head import Chances
 from earmark.models.words import Piece, stems
 

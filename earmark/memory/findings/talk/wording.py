@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from earmark.memory.evidence import vocabulary as known
-from earmark.memory.evidence.cues import manners_of, sounds_of
-from earmark.memory.evidence.plan import Want
+from earmark.language.plans import vocabulary as known
+from earmark.language.plans.plan import Want
+from earmark.memory.findings.talk.cues import manners_of, sounds_of
 from earmark.memory.query import Query
 from earmark.memory.store import speakers
 from earmark.memory.store.turns import StoredTurn

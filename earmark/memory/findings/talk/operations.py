@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from earmark.memory.evidence import sentences, values
-from earmark.memory.evidence.comparisons import Result, Turns, amounts, mentioned
-from earmark.memory.evidence.cues import Cues, is_spoken, sounds_of
-from earmark.memory.evidence.mentions import Mention
-from earmark.memory.evidence.plan import OF_AMOUNTS, Plan, Want
-from earmark.memory.evidence.sentences import Wording, counted, sentence, times
+from earmark.language.plans.plan import OF_AMOUNTS, Plan, Want
+from earmark.memory.findings.talk import values, wording
+from earmark.memory.findings.talk.comparisons import Result, Turns, amounts, mentioned
+from earmark.memory.findings.talk.cues import Cues, is_spoken, sounds_of
+from earmark.memory.findings.talk.mentions import Mention
+from earmark.memory.findings.talk.wording import Wording, counted, sentence, times
 from earmark.memory.store import speakers
 from earmark.memory.store.turns import StoredTurn
 from earmark.models.hearing.feeling import ANIMATED, NEUTRAL, SUBDUED
@@ -234,7 +234,7 @@ class Operations:
             return None
         turns = [turn for run in runs for turn in run]
         if self._of_words:
-            steps = [sentences.quote(run[0]) for run in runs]
+            steps = [wording.quote(run[0]) for run in runs]
         elif self.plan.want == "delivery":
             steps = [self.say.state(self.state(run[0]) or [NEUTRAL]) for run in runs]
         else:

@@ -10,10 +10,10 @@ import numpy as np
 
 from earmark.language import grammar, lexicon
 from earmark.language.dates import find_dates, query_range
-from earmark.memory.evidence import vocabulary as known
-from earmark.memory.evidence.belief import LEAST_CHANCE, SURE, Belief, belief_in, likeliest
-from earmark.memory.evidence.parts import Parts, read_parts
-from earmark.memory.evidence.plan import OF_AMOUNTS, Plan
+from earmark.language.plans import vocabulary as known
+from earmark.language.plans.belief import LEAST_CHANCE, SURE, Belief, belief_in, likeliest
+from earmark.language.plans.parts import Parts, read_parts
+from earmark.language.plans.plan import OF_AMOUNTS, Plan
 from earmark.models.arrays import Floats
 from earmark.models.question_head import QuestionHead
 from earmark.models.word_states import WordStates

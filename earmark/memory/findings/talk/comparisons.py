@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from earmark.memory.evidence.plan import Plan
-from earmark.memory.evidence.sentences import sentence
-from earmark.memory.evidence.values import amount
+from earmark.language.plans.plan import Plan
+from earmark.memory.findings.talk.values import amount
+from earmark.memory.findings.talk.wording import sentence
 from earmark.memory.store.turns import StoredTurn
 
 Turns = list[StoredTurn]

@@ -7,9 +7,9 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, Connection, or_, select
 
 from earmark.language import lexicon
-from earmark.memory.evidence import vocabulary
-from earmark.memory.evidence.topics import Fit, Topic, plain_words
-from earmark.memory.evidence.values import is_value
+from earmark.language.plans import vocabulary
+from earmark.memory.findings.talk.topics import Fit, Topic, plain_words
+from earmark.memory.findings.talk.values import is_value
 from earmark.memory.left.graph import roles
 from earmark.memory.query import Hit, Query
 from earmark.memory.store import turns

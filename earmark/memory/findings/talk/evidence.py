@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from earmark.memory.evidence import sentences
-from earmark.memory.evidence.cues import manners_of
-from earmark.memory.evidence.vocabulary import EMOTIONS
+from earmark.language.plans.vocabulary import EMOTIONS
 from earmark.memory.findings.finding import MARK, Finding
+from earmark.memory.findings.talk import wording
+from earmark.memory.findings.talk.cues import manners_of
 from earmark.memory.query import Query, as_hit
 from earmark.memory.store.turns import StoredTurn
 from earmark.models.hearing.feeling import NEUTRAL
@@ -20,7 +20,7 @@ def found_in(
 ) -> Finding:
     felt = {label for turn in turns for label in manners_of(turn)} & EMOTIONS.keys()
     mark = _FELT_MARK if felt - {NEUTRAL} else f"{MARK}]"
-    listed = [sentences.evidence(t, query) for t in sorted(turns[:_LISTED], key=lambda t: t.at)]
+    listed = [wording.evidence(t, query) for t in sorted(turns[:_LISTED], key=lambda t: t.at)]
     listed += [f"{len(turns) - _LISTED} more"] * (len(turns) > _LISTED)
     lines = [f"{mark} Answer: {answer}", *[f"{mark} Evidence: {'; '.join(listed)}."] * bool(listed)]
     evidence = [as_hit(turn, query.profile, turn.key in outdated) for turn in turns]

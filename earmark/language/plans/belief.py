@@ -3,8 +3,8 @@
 from enum import IntEnum
 
 from earmark.language import lexicon
-from earmark.memory.evidence import vocabulary as known
-from earmark.memory.evidence.plan import IN_TIME, OF_AMOUNTS, Plan
+from earmark.language.plans import vocabulary as known
+from earmark.language.plans.plan import IN_TIME, OF_AMOUNTS, Plan
 from earmark.models.question_head import Chances
 from earmark.models.words import stems
 

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from earmark.memory.evidence.cues import manner_labels
-from earmark.memory.evidence.topics import Fit, read_topic
+from earmark.memory.findings.talk.cues import manner_labels
+from earmark.memory.findings.talk.topics import Fit, read_topic
 
 pytestmark = pytest.mark.models
 

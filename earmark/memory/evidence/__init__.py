@@ -1,1 +1,0 @@
-"""Questions about who spoke, how, and what was heard, answered from the fields of every turn."""

@@ -1,0 +1,1 @@
+"""Runs a plan on every turn: who spoke, how, how often and in what order."""
