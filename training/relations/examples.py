@@ -1,8 +1,9 @@
 """Reads the marked sentences, and varies their names, case and company.
 
-In things.txt, people.txt and rambling.txt, <label words> is the speaker's, <label@Word words>
+In most of the files, <label words> is the speaker's, <label@Word words>
 belongs to that word, and a minus before the label says that it has ended. In pronouns.txt,
-<Word pronoun> stands for that earlier word, and <- pronoun> for none.
+<Word pronoun> stands for that earlier word, and <- pronoun> for none. chat.txt gives a turn of MSC
+by its dialogue and its place there, and then only the marks.
 """
 
 import csv
@@ -98,7 +99,7 @@ def example(line, source, bare=False):
             kind = label or (None if source == "chat" else NONE)
             role = None if is_name and label in ("", "pet") else NONE
             role = "pet" if is_name and label == "pet" and at else role
-        if source == "chat":
+        if source == "chat" or (source == "msc" and role == NONE and is_name and not label):
             role = None
         rows.append(
             (kind, role, marked[0] == "-", owners or None) if label else (kind, role, None, None)
@@ -186,6 +187,17 @@ def _with_plain_words(found, members):
     return found._replace(kinds=[k or (None if w.lower() in members else NONE) for w, k in pairs])
 
 
+def _marked_chat(data, kept_back=False):
+    talks = {talk.name: talk.lines for talk in read_msc(data / "msc")}
+    for line in lines("chat.txt", kept_back):
+        turn, _, marks = line.partition(" |")
+        name, _, at = turn.rpartition("-")
+        text = re.sub("[<>]", "", " ".join(talks[name][int(at)].text.split()))
+        for label, words in (mark.split(maxsplit=1) for mark in marks.split(";") if mark.strip()):
+            text = re.sub(rf"(?<![\w@<-]){re.escape(words)}(?![^<]*>)\b", rf"<{label} \g<0>>", text)
+        yield text
+
+
 def _unmarked(data, count):
     """The reader's turns, and what people wrote."""
     rows = (HERE.parent / "reader/asked.txt").read_text().splitlines()[1:]
@@ -226,12 +238,17 @@ def examples(data):
     yield from things
     yield from (_with_plain_words(each, members) for each in [*partly, *unmarked])
     yield from _varied("rambling.txt", "rambling", 6)
+    yield from _varied("titles.txt", "things", 4)
+    for number in range(3):
+        yield from (example(line, "msc", bare=number == 2) for line in _marked_chat(data))
     yield from _labelled_by_people(data / "personal_attributes/triples.csv")
-    for number in range(6):
+    for number in range(5):
         yield from (question(line, bare=number % 3 == 2) for line in lines("sets.txt"))
 
 
-def kept_back():
+def kept_back(data):
     marked = ("things", "people", "rambling", "pronouns")
     found = {name: [example(line, name) for line in lines(f"{name}.txt", True)] for name in marked}
+    found["chat"] = [example(line, "msc") for line in _marked_chat(data, True)]
+    found["titles"] = [example(line, "things") for line in lines("titles.txt", True)]
     return found | {"sets": [question(line) for line in lines("sets.txt", True)]}

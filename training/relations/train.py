@@ -1,4 +1,4 @@
-"""Trains the head of earmark/models/relations.py, in about 15 minutes of one core. Needs torch.
+"""Trains the head of earmark/models/relations.py, in about 25 minutes of one core. Needs torch.
 
     PYTHONPATH=training python training/relations/train.py DATA
 
@@ -93,10 +93,10 @@ def train(rows, labels):
     return head
 
 
-def score(model):
+def score(model, data):
     """On the lines that were kept back."""
     right = defaultdict(list)
-    for name, rows in kept_back().items():
+    for name, rows in kept_back(data).items():
         for row in rows:
             if row.asks_for:
                 right[name].append((model.set_asked_for(row.words) or NONE) == row.asks_for)
@@ -126,7 +126,7 @@ def main(data):
     }
     labels = {name: [NONE, *sorted(each - {NONE, None})] for name, each in seen.items()}
     export(train(rows, labels), WIDTH, OUTPUTS, HEAD, {"labels": json.dumps(labels)})
-    score(Relations(states))
+    score(Relations(states), data)
 
 
 if __name__ == "__main__":
