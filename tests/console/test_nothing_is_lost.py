@@ -162,6 +162,7 @@ async def test_files_wait_through_a_reload_for_their_user_and_then_leave_the_bro
     assert warnings == ["beforeunload"]
 
     await page.unroute("**/users/ana/settings")
+    await expect(page.get_by_text("No connection to the server.")).to_have_count(0)
     await expect(page.get_by_role("alert")).to_contain_text("blank.txt was not remembered")
     await expect(rows).to_have_count(0)
     assert sent == [f"{server.url}/v1/users/ana/transcripts"] * 2
