@@ -11,6 +11,7 @@ from earmark.language import bounds, follow_ups, grammar, lexicon, pronouns
 from earmark.language.acts import SmallTalk, Wants
 from earmark.language.clauses import Clause, asserted_clauses
 from earmark.language.dates import DateMention, find_dates
+from earmark.language.plans.planner import Planned, read_plan
 from earmark.language.pronouns import Passage
 from earmark.language.questions import Question, read_question
 from earmark.language.quotations import Span, quotations
@@ -72,6 +73,13 @@ class Analysis:
     def questions(self) -> list[Question]:
         asking = (each for each in self.ending if each.act in ("advice", *get_args(Wants)))
         return [read_question(each, self.text, self.conversation.today) for each in asking]
+
+    @cached_property
+    def plan(self) -> Planned | None:
+        """If it asks about the talk itself: who spoke, how, how often or in what order."""
+        planned = read_plan(self.text, self.conversation.today, self.analyser.syntax)
+        earlier = (turn.plan for turn, _ in islice(self.earlier(), 2))
+        return planned and planned.after(self.text, next(filter(None, earlier), None))
 
     @cached_property
     def topic(self) -> Question | None:

@@ -5,9 +5,9 @@ import re
 from text_to_num import alpha2digit
 
 
-def in_digits(text: str) -> str:
-    """ "Twenty-one of the two hundred" as "21 of the 200"."""
-    return str(alpha2digit(text, "en", 0))
+def in_digits(text: str, least: int = 0) -> str:
+    """ "Twenty-one of the two hundred" as "21 of the 200". A lone number under `least` stays."""
+    return str(alpha2digit(text, "en", least))
 
 
 def in_words(count: int) -> str:

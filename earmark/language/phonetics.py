@@ -1,6 +1,7 @@
-"""How easily a recogniser takes some words for others, judged from their English spelling."""
+"""Which words a recogniser takes for others, and which spellings are one name."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -36,6 +37,51 @@ _SWAPS = {(a, b): cost for group, cost in _ALIKE.items() for a in group for b in
 _SKIPS = dict.fromkeys(_VOWELS, 0.4) | dict.fromkeys("tdsrlnhwp", 0.6)
 _LONGER_BY = 2
 _OUTLINE = str.maketrans("eioubdgvJmS", "aaaaptkfCns")
+
+_NAME_SPELLINGS = [
+    (r"ph", "f"),
+    (r"ck|q|c(?![eiyh])|ch(?=[rl])", "k"),
+    (r"c(?=[eiy])|z", "s"),
+    (r"x", "ks"),
+    (r"(?<=[aeioudgkrj])h", ""),
+    (r"ee|ie$|ey$|y", "i"),
+    (r"(.)(?=\1)", ""),
+]
+_SAME_SOUND = [(re.compile(letters), heard) for letters, heard in _NAME_SPELLINGS]
+# An unstressed vowel inside a long name is heard as any vowel, or as none.
+_UNSTRESSED = re.compile(r"(?<=\w{3})[aeiou](?=[^aeiou ]+[aeiou]|[^aeiou ]$)")
+# Below this length one letter makes another name: Karen and Karin may be two people.
+_LONG_NAME = 6
+
+
+def fold(text: str) -> str:
+    """Without letter case and accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def sound(name: str) -> str:
+    """A key that spellings of one pronunciation share: Maya and Maia, Sara and Sarah.
+
+    Final vowels are kept, because they part Mario from Maria and Daniel from Daniela. These keys
+    are stored with entities, so a change to them needs a migration.
+    """
+    key = fold(name)
+    for letters, heard in _SAME_SOUND:
+        key = letters.sub(heard, key)
+    return _UNSTRESSED.sub("", key) if len(key) >= _LONG_NAME else key
+
+
+def one_letter_apart(first: str, second: str) -> bool:
+    """Enough to join two names only where something else already says they are one."""
+    first, second = sorted((sound(first), sound(second)), key=len)
+    if len(first) < 3 or first[0] != second[0] or len(second) - len(first) > 1:
+        return False
+    if len(first) == len(second):
+        return sum(a != b for a, b in zip(first, second, strict=True)) <= 1
+    return any(second[:cut] + second[cut + 1 :] == first for cut in range(len(second)))
 
 
 def distance(wanted: Sequence[str], heard: Sequence[str]) -> float:

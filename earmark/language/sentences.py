@@ -28,7 +28,7 @@ def sentences(text: str, last: int | None = None) -> list[Sentence]:
     """
     skipped = max(len(text) - last, 0) if last else 0
     found = []
-    for words in _punctuated(grammar.spoken_words(" " * skipped + text[skipped:])):
+    for words in punctuated(grammar.spoken_words(" " * skipped + text[skipped:])):
         for stretch in acts.stretches(words):
             said = _trimmed(stretch.words)
             if said or stretch.act != "statement":
@@ -37,7 +37,7 @@ def sentences(text: str, last: int | None = None) -> list[Sentence]:
     return found
 
 
-def _punctuated(words: Words) -> list[list[Piece]]:
+def punctuated(words: Words) -> list[list[Piece]]:
     split: list[list[Piece]] = [[]]
     for word in words:
         split[-1].append(word)

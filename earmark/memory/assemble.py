@@ -10,7 +10,6 @@ from earmark import runtime
 from earmark.clock import Clock, system_clock
 from earmark.datafolder import owned
 from earmark.language.analysis import Analyser
-from earmark.language.plans.planner import LocalPlanner
 from earmark.memory.alerts import Alerts
 from earmark.memory.answering.asker import Asker
 from earmark.memory.answering.engine import Engine
@@ -36,7 +35,7 @@ from earmark.memory.erasure.trace import Tracer
 from earmark.memory.findings.bridges import Bridges
 from earmark.memory.findings.finder import Finder
 from earmark.memory.findings.profile import ProfileWriter
-from earmark.memory.findings.talk.inquiry import Inquiry
+from earmark.memory.findings.talk.queries import TalkQueries
 from earmark.memory.forgetting.topics import Topics
 from earmark.memory.health import HealthCheck
 from earmark.memory.left.facts import step as fact_step
@@ -91,7 +90,6 @@ from earmark.models.hub import ModelCache
 from earmark.models.minilm import load_minilm
 from earmark.models.own import Models, OwnChat
 from earmark.models.pair_head import PairHead
-from earmark.models.question_head import QuestionHead
 from earmark.models.reader import SpanReader, SquadReader
 from earmark.models.selector import Selector
 from earmark.models.skimmer import RankerSkimmer, Skimmer
@@ -113,7 +111,6 @@ class TextModels:
     embedder: Embedder
     syntax: Syntax
     completeness: Completeness
-    planner: LocalPlanner
     skimmer: Skimmer
     span_reader: SpanReader
     presets: Presets
@@ -143,7 +140,6 @@ def load_text_models(settings: Settings, own: Models | None = None) -> TextModel
         word_emotion=word_emotion,
         syntax=parser,
         completeness=Completeness(parser.states),
-        planner=LocalPlanner(parser.states, QuestionHead()),
         skimmer=RankerSkimmer(cache),
         span_reader=SquadReader(cache),
         presets=Presets(embedder),
@@ -315,10 +311,10 @@ async def open_core(
         for chore in chores:
             await stack.enter_async_context(chore)
         sufficiency = Sufficiency(models.skimmer, graph.aliases)
-        inquiry = Inquiry(db, models.planner, models.embedder, models.syntax)
+        talk = TalkQueries(db, models.embedder, models.syntax)
         lists = Lists(db, clock, analyser)
         profile = ProfileWriter(graph, defaults, clock, models.syntax)
-        finder = Finder(Record(db), graph, lists, profile, models.syntax)
+        finder = Finder(Record(db), graph, lists, profile, talk, models.syntax)
         bridges = Bridges(graph, models.syntax)
         recaller = Recaller(
             db,
@@ -328,7 +324,6 @@ async def open_core(
             sufficiency,
             emergence,
             right,
-            inquiry,
             analyser,
             finder,
             bridges,
@@ -336,7 +331,7 @@ async def open_core(
         stack.push_async_callback(recaller.aclose)
         selector = PassageSelector(models.span_reader, models.syntax.relations)
         engine = Engine(selector, Record(db), models.syntax, models.entailment, models.tone)
-        responder = Responder(engine, Empathy(db, models.tone), analyser)
+        responder = Responder(engine, Empathy(models.tone))
         health = HealthCheck(
             db, settings.data, search, runner, lambda: llm.failure if llm else None
         )

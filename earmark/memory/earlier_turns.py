@@ -17,18 +17,20 @@ _CHARACTERS = 600
 
 def before(conn: Connection, turn: StoredTurn) -> ConversationSoFar:
     earlier = turns.before(conn, turn, _LOOKED_BACK)
-    return ConversationSoFar(turn.at.date(), _as_heard_by(turn.speaker, earlier))
+    return ConversationSoFar(turn.at.date(), as_heard_by(turn.speaker, earlier))
 
 
-def follows_an_erasure(conn: Connection, turn: StoredTurn) -> bool:
+def unerased(conn: Connection, turn: StoredTurn) -> list[StoredTurn]:
+    """Empty after an erased passage, or the turn's "she" would be taken for somebody else."""
     said = core.turns.c
     blanked = select(said.erased | said.text.contains(MARKER)).where(said.key < turn.key)
     nearest = blanked.where(said.user == turn.user, said.session == turn.session)
-    return any(conn.scalars(nearest.order_by(said.key.desc()).limit(_LOOKED_BACK)))
+    erased = any(conn.scalars(nearest.order_by(said.key.desc()).limit(_LOOKED_BACK)))
+    return [] if erased else turns.before(conn, turn, _LOOKED_BACK)
 
 
 def of(conn: Connection, query: Query) -> ConversationSoFar:
-    return ConversationSoFar(query.at.date(), _as_heard_by(query.speaker, said_before(conn, query)))
+    return ConversationSoFar(query.at.date(), as_heard_by(query.speaker, said_before(conn, query)))
 
 
 def said_before(conn: Connection, query: Query) -> list[StoredTurn]:
@@ -45,5 +47,5 @@ def said_before(conn: Connection, query: Query) -> list[StoredTurn]:
     return said
 
 
-def _as_heard_by(speaker: str, said: Sequence[StoredTurn]) -> list[EarlierTurn]:
+def as_heard_by(speaker: str, said: Sequence[StoredTurn]) -> list[EarlierTurn]:
     return [EarlierTurn(turn.text[-_CHARACTERS:], turn.speaker == speaker) for turn in said]

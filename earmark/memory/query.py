@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from time import perf_counter
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from earmark.language.plans.plan import Plan
 from earmark.memory.store.turns import Heard, StoredTurn
@@ -29,7 +29,13 @@ class Query:
     """How the asking turn sounded, if it was spoken."""
     filters: Filters | None = None
     plan: Plan | None = None
-    """From a language model. Without one, the local planner reads the text."""
+    """From a language model. Without one, the analysis has the plan."""
+
+
+class Lead(NamedTuple):
+    speaker: str
+    text: str
+    replied_to: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,8 +53,8 @@ class Hit:
     """The turn's other forms, which one slot had no room for. A fact may say who "she" is."""
     retold: bool = False
     """An episode whose text is what was meant, and not word for word what was said."""
-    lead: str = ""
-    """What its speaker said just before, if it points back at that. It is read, and never told."""
+    lead: Sequence[Lead] = ()
+    """The turns that it builds on, and what it asks itself. They are read, and never told."""
     supposed: Sequence[tuple[int, int]] = ()
     """Where an episode retells somebody's words, or a dream or a fear."""
 

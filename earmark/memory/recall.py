@@ -9,6 +9,7 @@ from itertools import chain, zip_longest
 from earmark import runtime
 from earmark.clock import Clock
 from earmark.language.analysis import Analyser, Analysis
+from earmark.language.plans.planner import Planned
 from earmark.memory import context, earlier_turns
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.sufficiency import ENOUGH, Sufficiency
@@ -16,7 +17,6 @@ from earmark.memory.findings import sets
 from earmark.memory.findings.bridges import Bridges
 from earmark.memory.findings.finder import Finder
 from earmark.memory.findings.finding import Finding
-from earmark.memory.findings.talk.inquiry import Inquiry
 from earmark.memory.left.graph.emergence import Emergence
 from earmark.memory.query import Hit, Query, Search, Timings
 from earmark.memory.requests import RecallRequest
@@ -71,7 +71,6 @@ class Recaller:
     sufficiency: Sufficiency
     emergence: Emergence
     persona: PersonaSearch
-    inquiry: Inquiry
     analyser: Analyser
     finder: Finder
     bridges: Bridges
@@ -144,7 +143,7 @@ class Recaller:
             query = replace(said, text=meant.text) if meant else said
             read = runtime.RECALL_STAGES.submit(
                 lambda: (
-                    self.inquiry.planned(said),
+                    _planned(said, analysis),
                     self.finder.errand(analysis, said) if analysis and said.session else None,
                     *self._asked(query, meant),
                 )
@@ -152,9 +151,7 @@ class Recaller:
             searched = self.search.search(query, timings)
             with timings.stage("plan"):
                 planned, errand, asked, topic = read.result()
-                finding = self.inquiry.find(said, planned, searched)
-                if finding is None and len(asked) == 1 and not query.filters:
-                    finding = self.finder.find(asked[0], query, searched)
+                finding = self.finder.find(asked, planned, query, searched)
             bridged = None
             if finding is None and len(asked) == 1 and meant:
                 bridged, searched = self._bridged(asked[0], query, meant, searched, timings)
@@ -252,6 +249,12 @@ class Recaller:
     def _note_used(self, recalled: Recalled) -> None:
         self.search.note_recalled(recalled.query, recalled.hits)
         self.emergence.note(recalled.query, recalled.hits)
+
+
+def _planned(query: Query, analysis: Analysis | None) -> Planned | None:
+    if query.plan:
+        return Planned(query.plan, firm=True)
+    return analysis.plan if analysis else None
 
 
 def _in_turn(first: list[Hit], second: list[Hit], ahead: int, k: int) -> list[Hit]:

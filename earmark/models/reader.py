@@ -16,7 +16,7 @@ from earmark.models.recent import Recent
 # The adapter and the thresholds of answering belong to this model, so it is not a setting.
 REPO = "deepset/tinyroberta-squad2"
 ADAPTER = Path(__file__).parent / "heads" / "reader.npz"
-MAX_TOKENS = 128
+MAX_TOKENS = 160
 SCALE = 0.3
 """From the lead of all spans over "no answer" to log-odds."""
 _UNREAD = -20.0

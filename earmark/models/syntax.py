@@ -16,6 +16,7 @@ import numpy as np
 from earmark.models.arrays import Floats
 from earmark.models.borrowed import Borrowed
 from earmark.models.hub import ModelCache
+from earmark.models.question_head import QuestionHead
 from earmark.models.recent import Recent
 from earmark.models.relations import Relations
 from earmark.models.runtime import open_session
@@ -90,6 +91,8 @@ class Syntax(Protocol):
 
     relations: Relations
     borrowed: Borrowed
+    states: WordStates
+    questions: QuestionHead
 
     def parse(self, text: str) -> list[Word]:
         """The words of `text` without "um" and "uh". Each sentence has a word with no head."""
@@ -102,6 +105,7 @@ class Parser:
         self.states = WordStates(cache)
         self.relations = Relations(self.states)
         self.borrowed = Borrowed(self.states)
+        self.questions = QuestionHead()
         self._session = open_session(_HEAD)
         self._labels = json.loads(self._session.get_modelmeta().custom_metadata_map["labels"])
         self._recent: Recent[list[_Token]] = Recent(_CACHED_TEXTS)

@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from earmark.language.plans.planner import read_plan
 from earmark.memory.findings.talk.cues import manner_labels
 from earmark.memory.findings.talk.topics import Fit, read_topic
 
@@ -25,7 +26,7 @@ PLANS = {
 
 
 def test_the_wording_does_not_matter(text_models):
-    plans = {text: text_models.planner.plan(text, TODAY).plan for text in PLANS}
+    plans = {text: read_plan(text, TODAY, text_models.syntax).plan for text in PLANS}
     assert {text: (plan.want, plan.operation) for text, plan in plans.items()} == PLANS
 
 
@@ -39,7 +40,7 @@ def test_the_wording_does_not_matter(text_models):
     ],
 )
 def test_what_is_not_about_a_turn_cannot_be_declined(text_models, text):
-    planned = text_models.planner.plan(text, TODAY)
+    planned = read_plan(text, TODAY, text_models.syntax)
     assert planned is None or not planned.firm
 
 

@@ -91,7 +91,7 @@ class Signals:
         if not found:
             return None
         passage = found[0].shortened(question, SKIMMED_WORDS)
-        return word_signals(question, passage), self.skimmer.skim(*retell(question, passage))
+        return word_signals(question, passage), self.skimmer.skim(*retell(question, passage)[:2])
 
 
 def fit(rows: list[Row]) -> None:

@@ -18,6 +18,7 @@ from earmark.bench.audio_memory.studio import Studio, Take
 from earmark.bench.hearing.data import Data
 from earmark.bench.voxmem.adapter import ABSTENTION, USER, Adapter
 from earmark.bench.voxmem.messages import Message
+from earmark.language.analysis import ConversationSoFar
 from earmark.memory.assemble import MemoryCore
 from earmark.memory.query import Timings
 from earmark.memory.requests import RecallRequest
@@ -89,7 +90,8 @@ def _ordinary(core: MemoryCore) -> Iterator[Ordinary]:
     for question in script.WORDINGS["ordinary"]:
         query = core.recaller.query(USER, RecallRequest(query=question))
         hits, began = core.search.search(query, Timings()), thread_time()
-        finding = core.recaller.inquiry.find(query, core.recaller.inquiry.planned(query), hits)
+        analysis = core.recaller.analyser.analyse(question, ConversationSoFar(query.at.date()))
+        finding = core.recaller.finder.find([], analysis.plan, query, hits)
         yield Ordinary((thread_time() - began) * 1000, finding is not None)
 
 

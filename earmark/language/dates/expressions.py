@@ -26,6 +26,10 @@ _MONTH = rf"(?P<month>{any_of(words.MONTHS | words.SHORT_MONTHS)})"
 _ORDINAL = rf"\d\d?(?:st|nd|rd|th)|{any_of(words.ORDINALS)}"
 _DAY = rf"(?P<day>{_ORDINAL}|\d\d?(?![:.]\d| ?[ap]\.?m\b))"
 _WHICH = r"(?P<which>last|this past|this coming|the coming|this|next)"
+# Unlike "last Fri", "I last sat" and "this sun" name no day.
+_SHORT_WEEKDAY = (
+    rf"{_WHICH} (?P<weekday>{any_of(words.SHORT_WEEKDAYS.keys() - {'sat', 'sun', 'wed'})})"
+)
 _YEAR = r"(?:,? (?:of )?(?:(?P<year>(?:19|20)\d\d)|(?P<which_year>last|this|next) year))"
 _ON_WEEKDAY = rf"(?:(?:{_WHICH} )?{_WEEKDAY},? )?"
 _PREPOSITIONS = "in since until till by from to and of during before after between for around "
@@ -130,7 +134,7 @@ def _season(said: _Said) -> Period:
 
 def _weekday(said: _Said) -> Period:
     days = (said.today + timedelta(n) for n in range(-7, 9))
-    weekday = words.WEEKDAYS[said.parts["weekday"]]
+    weekday = (words.WEEKDAYS | words.SHORT_WEEKDAYS)[said.parts["weekday"]]
     options = [one_day(day, True) for day in days if day.weekday() == weekday]
     if said.step > 0:
         # Nobody calls tomorrow "next Tuesday".
@@ -217,6 +221,7 @@ _RULES: list[tuple[str, Callable[[_Said], Period]]] = [
     (rf"{_WHICH} week,? (?:on )?{_WEEKDAY}", _weekday_of_week),
     (rf"{COUNT} weeks? (?:from|on) {_WEEKDAY}(?<!twice a week on)", _weeks_from_weekday),
     (rf"(?:{_WHICH} )?{_WEEKDAY}", _weekday),
+    (_SHORT_WEEKDAY, _weekday),
     (
         rf"(?:(?:earlier|later) )?{_UNOWNED}{_WHICH} (?P<unit>weekend|week|month|year)",
         _named_unit,
@@ -246,6 +251,7 @@ _PATTERNS = [
 _MAY_BE_DATED = re.compile(
     r"\d|day|week|fortnight|month|year|spring|summer|autumn|fall|winter"
     rf"|\bthe (?:{any_of(words.ORDINALS)})|\b(?:{any_of(words.MONTHS | words.SHORT_MONTHS)})\b"
+    rf"|\b(?:{any_of(words.SHORT_WEEKDAYS)})\b"
     rf"|{any_of([*words.HOLIDAYS, *words.FROM_TODAY])}"
 )
 

@@ -30,6 +30,7 @@ MONTHS = {name.lower(): n for n, name in enumerate(MONTH_NAMES, 1)}
 MONTHS |= {name: n for n, name in enumerate(_ITALIAN_MONTHS.split(), 1)}
 SHORT_MONTHS = {name[:3].lower(): n for n, name in enumerate(MONTH_NAMES, 1)} | {"sept": 9}
 WEEKDAYS = {name.lower(): n for n, name in enumerate(WEEKDAY_NAMES)}
+SHORT_WEEKDAYS = {name[:size]: n for name, n in WEEKDAYS.items() for size in (3, 4, 5)}
 HOLIDAYS = {
     "christmas eve": (12, 24),
     "christmas day": (12, 25),

@@ -34,7 +34,7 @@ _BACKED_BY = {
 class Belief(IntEnum):
     NONE = 0
     OPEN = 1
-    """If the plan finds nothing, search answers."""
+    """If the plan finds nothing, the question may be about life after all."""
     FIRM = 2
 
 
@@ -75,7 +75,8 @@ def belief_in(plan: Plan, chance: float, frame: set[str]) -> Belief:
         return Belief.NONE
     if plan.want == "speaker" or plan.operation == "count" or paired:
         return Belief.FIRM
-    followed = plan.operation in (*IN_TIME, "count_distinct")
+    # "Where is the key now?" is about the key.
+    followed = plan.operation in {*IN_TIME, "count_distinct"} - {"last"}
     return _belief(held=followed or bool(plan.speaker), firm=bool(plan.speaker and plan.attribute))
 
 

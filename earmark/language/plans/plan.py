@@ -37,3 +37,9 @@ class Plan(BaseModel, frozen=True):
     def acoustic(self) -> bool:
         """Whether no transcript could answer it."""
         return self.want in ("delivery", "sound") or bool(self.manner or self.sound)
+
+    @property
+    def needs_turns(self) -> bool:
+        """False where one memory may state the answer: a sum, a date, or what was so before."""
+        stated = self.want == "time" or self.operation in ("previous", *OF_AMOUNTS)
+        return self.acoustic or self.want == "speaker" or not stated

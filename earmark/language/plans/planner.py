@@ -1,8 +1,8 @@
-"""The local planner. A trained head says what is wanted, the operation, and each word's part."""
+"""Reads a plan. A trained head says what is wanted, the operation, and each word's part."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 
@@ -15,7 +15,7 @@ from earmark.language.plans.belief import LEAST_CHANCE, SURE, Belief, belief_in,
 from earmark.language.plans.parts import Parts, read_parts
 from earmark.language.plans.plan import OF_AMOUNTS, Plan
 from earmark.models.arrays import Floats
-from earmark.models.question_head import QuestionHead
+from earmark.models.syntax import Syntax
 from earmark.models.word_states import WordStates
 from earmark.models.words import Piece, stem, stems
 
@@ -43,39 +43,42 @@ class Planned:
     narrower: str = ""
     """The topic without its doubtful words, for when nobody has spoken of the whole of it."""
 
+    def after(self, text: str, before: "Planned | None") -> "Planned":
+        """ "Was it the same person both times?" keeps the topic of the question before it."""
+        pointing = self.plan.operation == "same" or {"it", "that"} & {
+            *grammar.lowered(_words(text))
+        }
+        if not (before and pointing) or grammar.content_stems(_words(self.plan.topic)):
+            return self
+        return replace(self, plan=self.plan.model_copy(update={"topic": before.plan.topic}))
 
-@dataclass(frozen=True)
-class LocalPlanner:
-    """English only. Safe to share between threads."""
 
-    states: WordStates
-    head: QuestionHead
-
-    def plan(self, text: str, today: date) -> Planned | None:
-        """None for a statement, and for a question that search answers."""
-        words = _words(text)
-        keys = [stem(word.text) for word in words]
-        cued = not (_CUES.isdisjoint(keys) or _AROUND_A_CUE.isdisjoint(keys))
-        if not (words and (cued or self.head.is_worth_reading(terms(keys)))):
-            return None
-        reading = self.head.read(features([word.text for word in words], keys, self.states))
-        chance = 1 - reading.wants[ORDINARY]
-        marked = text.rstrip().endswith("?") or not lexicon.WH.isdisjoint(keys)
-        if chance < (LEAST_CHANCE if marked else SURE) or _TELLS.search(text):
-            return None
-        parts = read_parts(words, keys, reading.parts)
-        played = zip(keys, parts.parts, strict=True)
-        frame = {key for key, part in played if part not in ("topic", "person")}
-        want = likeliest(reading.wants | {ORDINARY: 0}, frame)
-        operation = likeliest(reading.operations, frame)
-        plan = _plan(want, operation, parts, today)
-        belief = belief_in(plan, chance, frame)
-        if not belief:
-            return None
-        narrower = _plan(want, operation, parts.surest(), today).topic
-        if (want, operation) == ("speaker", "find") and (deed := _deed(parts, frame)):
-            return Planned(plan.model_copy(update={"topic": deed}), True, plan.topic)
-        return Planned(plan, belief == Belief.FIRM, narrower * (narrower != plan.topic))
+def read_plan(text: str, today: date, syntax: Syntax) -> Planned | None:
+    """None for a statement, and for a question about life and not about the talk."""
+    words = _words(text)
+    keys = [stem(word.text) for word in words]
+    cued = not (_CUES.isdisjoint(keys) or _AROUND_A_CUE.isdisjoint(keys))
+    if not (words and (cued or syntax.questions.is_worth_reading(terms(keys)))):
+        return None
+    reading = syntax.questions.read(features([word.text for word in words], keys, syntax.states))
+    chance = 1 - reading.wants[ORDINARY]
+    marked = text.rstrip().endswith("?") or not lexicon.WH.isdisjoint(keys)
+    if chance < (LEAST_CHANCE if marked else SURE) or _TELLS.search(text):
+        return None
+    parts = read_parts(words, keys, reading.parts)
+    played = zip(keys, parts.parts, strict=True)
+    frame = {key for key, part in played if part not in ("topic", "person")}
+    want = likeliest(reading.wants | {ORDINARY: 0}, frame)
+    operation = likeliest(reading.operations, frame)
+    plan = _plan(want, operation, parts, today)
+    belief = belief_in(plan, chance, frame)
+    # "How many of them did I say?" is not about all that was ever said.
+    if not belief or (want == "words" and not plan.acoustic and "them" in grammar.lowered(words)):
+        return None
+    narrower = _plan(want, operation, parts.surest(), today).topic
+    if (want, operation) == ("speaker", "find") and (deed := _deed(parts, frame)):
+        return Planned(plan.model_copy(update={"topic": deed}), True, plan.topic)
+    return Planned(plan, belief == Belief.FIRM, narrower * (narrower != plan.topic))
 
 
 def may_need_plan(text: str) -> bool:

@@ -1,17 +1,21 @@
 """A recalled turn as it was meant: with a name for its "she", and without its slips."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from earmark.language import grammar, lexicon, pronouns, repairs
-from earmark.language.analysis import Analyser, Analysis
+from earmark.language.analysis import Analyser, Analysis, ConversationSoFar
+from earmark.language.sentences import punctuated
 from earmark.memory.answering.record import Record
 from earmark.memory.answering.rewording import plain
+from earmark.memory.earlier_turns import as_heard_by
 from earmark.memory.left.graph.roles import role_of
-from earmark.memory.query import Hit
+from earmark.memory.query import Hit, Lead
+from earmark.memory.store.speakers import ASSISTANT
 
 _MAX_CHARACTERS = 600
 _POINTING = lexicon.THIRD_PERSON | {"it", "that"}
-_OPENING_WORDS, _LEAD_WORDS = 8, 22
+_OPENING_WORDS, _LEAD_CHARACTERS = 8, 400
 
 
 def as_meant(hit: Hit, record: Record, analyser: Analyser) -> Hit:
@@ -22,20 +26,30 @@ def as_meant(hit: Hit, record: Record, analyser: Analyser) -> Hit:
         return hit
     if repairs.may_hold_one(text):
         text = plain(text, analyser.syntax)
-    opening = grammar.lowered(grammar.spoken_words(text)[:_OPENING_WORDS])
-    needs_a_lead, needs_a_name = not _POINTING.isdisjoint(opening), _points_back(text)
-    if needs_a_lead or needs_a_name:
-        before = record.conversation_before(hit)
-        if needs_a_lead:
-            own = [turn.text for turn in before.earlier[-2:] if turn.own]
-            hit = replace(hit, lead=" ".join(" ".join(own[-1:]).split()[-_LEAD_WORDS:]))
-        if needs_a_name:
-            text = _with_a_name(analyser.analyse(text, before))
+    before = record.before(hit)
+    hit = replace(hit, lead=lead_of(hit.speaker, text, [Lead(t.speaker, t.text) for t in before]))
+    if _points_back(text):
+        so_far = ConversationSoFar(hit.memory.said_at.date(), as_heard_by(hit.speaker, before))
+        text = _with_a_name(analyser.analyse(text, so_far))
     # Words that open with the speaker's only "I" are their own.
     if not lexicon.FIRST_PERSON.isdisjoint(grammar.lowered(grammar.spoken_words(text)[2:])):
         hit = replace(hit, supposed=tuple(analyser.syntax.borrowed.spans(text)))
     memory = hit.memory.model_copy(update={"text": text})
     return hit if text == hit.memory.text else replace(hit, memory=memory, retold=True)
+
+
+def lead_of(speaker: str, text: str, before: Sequence[Lead]) -> list[Lead]:
+    """People build on each other's turns. To an assistant, each is mostly about a new thing."""
+    lead = [Lead(each.speaker, each.text[-_LEAD_CHARACTERS:]) for each in before[-2:]]
+    was_asked = any("?" in each.text for each in lead[-1:] if each.speaker == ASSISTANT)
+    if not (was_asked or {each.speaker for each in before} - {speaker, ASSISTANT}):
+        opening = grammar.lowered(grammar.spoken_words(text)[:_OPENING_WORDS])
+        own = [each for each in lead if each.speaker == speaker]
+        lead = [] if _POINTING.isdisjoint(opening) else own[-1:]
+    lead[-1:] = [each._replace(replied_to=True) for each in lead[-1:]]
+    # "Where did I leave my passport? Oh, in the drawer."
+    asked = (said for said in punctuated(grammar.spoken_words(text))[:-1] if "?" in said[-1].text)
+    return lead + [Lead(speaker, text[said[0].start : said[-1].end]) for said in asked]
 
 
 def _with_a_name(turn: Analysis) -> str:

@@ -1,10 +1,12 @@
-"""Answers one question from the facts and turns that a recall found, or finds no answer."""
+"""Answers one question from the facts, turns and feelings that a recall found, or finds none."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from earmark.language import lexicon
-from earmark.memory.answering import excerpts, signals, timeline, updates, verdicts
+from earmark.language.analysis import Analyser
+from earmark.memory.answering import excerpts, feelings, signals, timeline, updates, verdicts
+from earmark.memory.answering.as_meant import as_meant
 from earmark.memory.answering.odds import Evidence
 from earmark.memory.answering.passages import Outdated, Passage, may_concern, passages
 from earmark.memory.answering.question import Asked
@@ -12,6 +14,7 @@ from earmark.memory.answering.record import Record, told
 from earmark.memory.answering.rewording import quote, reword
 from earmark.memory.answering.selection import PassageSelector
 from earmark.memory.query import Hit, Query
+from earmark.memory.recall import Recalled
 from earmark.memory.store.facts import StoredFact
 from earmark.models.entailment import Entailment
 from earmark.models.syntax import Syntax
@@ -35,8 +38,26 @@ class Engine:
     entailment: Entailment
     tone: Tone
 
-    def answer(self, question: Asked, query: Query, hits: Sequence[Hit]) -> str:
+    def answer(self, question: Asked, recalled: Recalled) -> str:
         """Empty if memory does not hold the answer."""
+        query, meaning, known = recalled.query, recalled.meaning, not question.is_of_nobody_known
+        is_last = bool(recalled.asked) and question is recalled.asked[-1]
+        felt = feelings.answer(self.record.db, query, meaning) if is_last and known else ""
+        if felt and question.wants != "yesno" and meaning.asked and not meaning.asked.names_both:
+            return felt
+        forms = [recalled.continued, question if known else None, recalled.bridged]
+        if recalled.continued and recalled.analysis and recalled.analysis.points_back:
+            # With its pronoun left in, the question alone would be answered of anything.
+            forms = [*forms[1:], forms[0]] if recalled.recall.standalone else forms[:1]
+        hits = [as_meant(hit, self.record, Analyser(self.syntax)) for hit in recalled.hits]
+        unsure = ""
+        for answer in (self._from_memories(form, query, hits) for form in forms if form):
+            if answer and not answer.startswith(excerpts.UNSURE):
+                return answer
+            unsure = unsure or answer
+        return unsure or (felt if question.wants != "thing" else "")
+
+    def _from_memories(self, question: Asked, query: Query, hits: Sequence[Hit]) -> str:
         in_order = timeline.held_then(question, query, hits, self.record)
         if in_order is None:
             in_order = timeline.to_come(question, query, self.record)

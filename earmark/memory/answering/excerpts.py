@@ -41,7 +41,8 @@ def said(question: Asked, found: list[Evidence], query: Query, syntax: Syntax) -
     """As many of them as fit."""
     text = ""
     for each in found:
-        part = telling(question, each, _QUOTED_WORDS * (len(found) == 1))
+        # A time is in one clause, and the date that it means takes room.
+        part = telling(question, each, _QUOTED_WORDS * (not found[1:] and question.wants != "time"))
         if each.sure:
             more = reword(part.text, part.hit, query, syntax)
         else:

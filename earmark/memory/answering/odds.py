@@ -46,6 +46,8 @@ class Evidence:
     odds: float = _SURE
     sets_it: bool = False
     """It sets the very attribute that is asked for, such as a home."""
+    read: float = 0
+    """The reader's own log-odds, by which passages that search did not find can be compared."""
 
     @property
     def sure(self) -> bool:
@@ -61,7 +63,8 @@ class Evidence:
 def by_the_reader(question: Asked, passage: Passage, span: Span) -> Evidence:
     """For a memory that search did not find."""
     wrong_kind = not signals.is_of_the_kind(question, passage, span.text)
-    return Evidence(passage, _stems(span), _ALONE * span.odds + _sum({"wrong_kind": wrong_kind}))
+    odds = _ALONE * span.odds + _sum({"wrong_kind": wrong_kind})
+    return Evidence(passage, _stems(span), odds, read=span.odds)
 
 
 def weighed(
@@ -121,7 +124,8 @@ def _evidence(
     # With none of what was asked about, and an unsure reader, it may well tell of something else.
     asked = set(question.stems) - stems(" ".join(question.names))
     blind = asked and unmet >= len(asked) and span.odds < _CLEAR and not question.follows
-    return Evidence(passage, answer, min(_sum(found), LIKELY if blind else math.inf), sets_it)
+    odds = min(_sum(found), LIKELY if blind else math.inf)
+    return Evidence(passage, answer, odds, sets_it, span.odds)
 
 
 def score_of(hit: Hit) -> float:

@@ -12,13 +12,13 @@ from earmark.language import grammar, lexicon
 from earmark.language.acts import Errand
 from earmark.language.dates import Period, find_dates
 from earmark.language.grammar import Words
+from earmark.language.phonetics import sound
 from earmark.language.questions import HISTORY
 from earmark.language.quotations import Span, quotations
 from earmark.language.sentences import sentences
 from earmark.memory.answering.people import STRANGER, Cast, Person, Reference
 from earmark.memory.answering.question import OF_ANY_PLAN, Asked
 from earmark.memory.left.graph import roles
-from earmark.memory.left.graph.spelling import sound
 from earmark.memory.query import Hit
 from earmark.memory.store import speakers
 from earmark.models.words import Piece, stem, stems
@@ -76,7 +76,7 @@ class Passage:
 
     @cached_property
     def lead(self) -> list[Piece]:
-        return grammar.spoken_words(self.hit.lead)
+        return [word for each in self.hit.lead for word in grammar.spoken_words(each.text)]
 
     @property
     def turn(self) -> str:

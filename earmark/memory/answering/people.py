@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from earmark.language import grammar, lexicon
 from earmark.language.grammar import Words
+from earmark.language.phonetics import sound
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.mentions import name_term
 from earmark.memory.left.graph.roles import Alias
-from earmark.memory.left.graph.spelling import sound
 from earmark.memory.store import speakers
 
 _MODIFIERS = 2

@@ -104,6 +104,9 @@ def asked_by(speaker: str, question: Question, cast: Cast) -> Asked:
             replace(question, wants="time" if question.wants == "clock" else "thing"),
             named,
         )
+    # "When did Maya paint a sunrise?" is no general knowledge, if memory knows Maya.
+    if question.past and any(each.person.name for each in references):
+        question = replace(question, for_advice=False)
     return Asked(
         **vars(question),
         cast=cast,

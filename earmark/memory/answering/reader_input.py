@@ -3,20 +3,30 @@
 It does better on a name than on "I", and cannot know that Maya is "my sister".
 """
 
+from typing import NamedTuple
+
 from earmark.language import grammar, lexicon
 from earmark.language.grammar import STAND_INS, Words
 from earmark.language.lexicon import AUXILIARIES
+from earmark.language.sentences import punctuated
 from earmark.memory.answering.passages import Clause, Passage, on_day
 from earmark.memory.answering.people import Reference
 from earmark.memory.answering.question import Asked
 from earmark.memory.left.graph.roles import role_of
+from earmark.memory.query import Lead
 from earmark.models.words import stem
 
-_MAX_WORDS = 64
+_MAX_WORDS, _LEAD_WORDS = 64, 22
 _INFLECTED = ("am", "'m", "are", "'re", "do", "have", "'ve")
 
 
-def retell(question: Asked, passage: Passage) -> tuple[str, str]:
+class Retold(NamedTuple):
+    question: str
+    passage: str
+    lead: str
+
+
+def retell(question: Asked, passage: Passage) -> Retold:
     names: dict[str, str] = {}
     before = question.follows and _with_names(
         question.follows.words, question.follows.references, names
@@ -28,17 +38,28 @@ def retell(question: Asked, passage: Passage) -> tuple[str, str]:
         asked = [text for text, word in pairs if word not in question.date_words]
         if asked and asked[-1].lower() in ("on", "in", "during"):
             asked.pop()
-    said = (_sentence(_as_asked(question, clause, names), ".") for clause in passage.clauses)
-    return " ".join(_sentence(each, "?") for each in (before, asked) if each), " ".join(said)
+    said = [_sentence(_as_asked(question, clause, names), ".") for clause in passage.clauses]
+    lead = (
+        _sentence(_with_names(words, question.cast.references(words, turn.speaker), names), "")
+        for turn in passage.hit.lead
+        for words in _bearing(question, turn)
+    )
+    both = (_sentence(each, "?") for each in (before, asked) if each)
+    return Retold(" ".join(both), " ".join(said), " ".join(lead))
 
 
-def retell_lead(question: Asked, passage: Passage) -> str:
-    """With the names that `retell` gives the question's speakers."""
-    names: dict[str, str] = {}
-    for each in filter(None, (question.follows, question)):
-        _with_names(each.words, each.references, names)
-    references = question.cast.references(passage.lead, passage.hit.speaker)
-    return _sentence(_with_names(passage.lead, references, names), "")
+def _bearing(question: Asked, turn: Lead) -> list[Words]:
+    """Of an earlier turn: the sentence nearest to the question, and what the last turn asked."""
+    found = [each[-_LEAD_WORDS:] for each in punctuated(grammar.spoken_words(turn.text))]
+    asked = set(grammar.content_stems(question.words))
+
+    def shared(words: Words) -> int:
+        return len(asked.intersection(grammar.content_stems(words)))
+
+    nearest = max(reversed(found), key=shared, default=[])
+    asking = [each for each in found if turn.replied_to and "?" in each[-1].text][-1:]
+    wanted = [nearest] if shared(nearest) or (turn.replied_to and not asking) else []
+    return [each for each in found if each in (*wanted, *asking)]
 
 
 def _sentence(words: list[str], stop: str) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, false, or_, select
 
-from earmark.language.analysis import ConversationSoFar
 from earmark.memory import earlier_turns
 from earmark.memory.answering.passages import Outdated
 from earmark.memory.left.facts import neighbours
@@ -63,13 +62,11 @@ class Record:
             spans = facts.outdated_spans(conn, ids) if ids else {}
         return {ids[key]: found for key, found in spans.items()}
 
-    def conversation_before(self, episode: Hit) -> ConversationSoFar:
-        """Empty after an erased passage, or its "she" would be taken for somebody else."""
+    def before(self, episode: Hit) -> list[StoredTurn]:
+        """The turns that led up to it, oldest first."""
         with self.db.read() as conn:
-            for turn in turns.by_keys(conn, [episode.key]).values():
-                if not earlier_turns.follows_an_erasure(conn, turn):
-                    return earlier_turns.before(conn, turn)
-        return ConversationSoFar(episode.memory.said_at.date())
+            found = turns.by_keys(conn, [episode.key]).values()
+            return [each for turn in found for each in earlier_turns.unerased(conn, turn)]
 
     def later(self, query: Query, turn_id: str, words: Iterable[str]) -> list[Hit]:
         """What people have said since that turn with any of the words, the latest first."""

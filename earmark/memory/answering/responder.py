@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 from earmark.language import grammar, lexicon
-from earmark.language.analysis import Analyser
 from earmark.language.sentences import Sentence
-from earmark.memory.answering import excerpts, manners
-from earmark.memory.answering.as_meant import as_meant
+from earmark.memory.answering import manners
 from earmark.memory.answering.engine import Engine
 from earmark.memory.answering.languages import asks, phrases
 from earmark.memory.answering.question import Asked
@@ -38,7 +36,6 @@ class Responder:
 
     engine: Engine
     empathy: Empathy
-    analyser: Analyser
 
     def reply(self, recalled: Recalled, *, is_question: bool = False) -> Reply:
         """The reply to the query's words. With `is_question`, they are one however they read."""
@@ -74,27 +71,11 @@ class Responder:
         return Reply(said) if said else None
 
     def _answer(self, question: Asked, recalled: Recalled) -> str:
-        query = recalled.query
         if question.wants in ("last_said", "first_said"):
             return ""
         if question.wants == "own_name" and (name := self._own_name(recalled)):
             return f"Your name is {name}."
-        is_last = bool(recalled.asked) and question is recalled.asked[-1]
-        known = not question.is_of_nobody_known
-        felt = self.empathy.answer(query, recalled.meaning) if is_last and known else None
-        if felt and question.wants != "yesno":
-            return felt
-        forms = [recalled.continued, question if known else None, recalled.bridged]
-        if recalled.continued and recalled.analysis and recalled.analysis.points_back:
-            # With its pronoun left in, the question alone would be answered of anything.
-            forms = [*forms[1:], forms[0]] if recalled.recall.standalone else forms[:1]
-        hits = [as_meant(hit, self.engine.record, self.analyser) for hit in recalled.hits]
-        unsure = ""
-        for answer in (self.engine.answer(form, query, hits) for form in forms if form):
-            if answer and not answer.startswith(excerpts.UNSURE):
-                return answer
-            unsure = unsure or answer
-        return unsure or felt or ""
+        return self.engine.answer(question, recalled)
 
     def _chat(self, recalled: Recalled) -> Reply:
         query, analysis = recalled.query, recalled.analysis
@@ -112,7 +93,7 @@ class Responder:
 
     def _own_name(self, recalled: Recalled) -> str | None:
         """The speaker's name, or else the latest that they gave, as in "Hi, I'm Tariq"."""
-        speaker, syntax = recalled.query.speaker, self.analyser.syntax
+        speaker, syntax = recalled.query.speaker, self.engine.syntax
         own = [
             hit.memory
             for hit in recalled.hits

@@ -7,21 +7,21 @@ from itertools import pairwise
 
 from earmark.language import grammar
 from earmark.language.dates import find_dates
+from earmark.language.phonetics import sound
 from earmark.memory.answering import implied, odds, signals
 from earmark.memory.answering.odds import Evidence
 from earmark.memory.answering.passages import Outdated, Passage, may_concern, passages
 from earmark.memory.answering.question import Asked
-from earmark.memory.answering.reader_input import retell, retell_lead
+from earmark.memory.answering.reader_input import retell
 from earmark.memory.answering.sufficiency import is_on_topic
 from earmark.memory.left.graph.memberships import asked_for
-from earmark.memory.left.graph.spelling import sound
 from earmark.memory.query import Hit
 from earmark.models.reader import Span, SpanReader
 from earmark.models.relations import Relations
 from earmark.models.words import stems
 
 # The reader's time grows with every word and every passage.
-_READ_WORDS, _READ_PASSAGES = 64, 7
+READ_WORDS, _READ_PASSAGES = 64, 7
 # A second answer is told if it is within this of the best, in log-odds.
 _AS_SURE = 1.2
 _MAY_BE_A_DRUG = 0.25
@@ -49,11 +49,11 @@ class PassageSelector:
     def glance(self, question: Asked, passage: Passage) -> Evidence:
         if self._is_of_another(question, passage):
             return Evidence(passage, odds=-math.inf)
-        span = self._read(question, passage.shortened(question, _READ_WORDS))
+        span = self._read(question, passage.shortened(question, READ_WORDS))
         return odds.by_the_reader(question, passage, span)
 
     def _read(self, question: Asked, passage: Passage) -> Span:
-        return self.reader.read(*retell(question, passage), retell_lead(question, passage))
+        return self.reader.read(*retell(question, passage))
 
     def _is_of_another(self, question: Asked, passage: Passage) -> bool:
         """It lacks a rare word, or a medicine's name. To the reader, one is like the next."""
@@ -83,7 +83,7 @@ def _worth_reading(question: Asked, found: list[Passage]) -> list[Passage]:
             passage.stems & asked <= each.stems and each.hit.memory.status == "current"
             for each in told
         ):
-            chosen.append(passage.shortened(question, _READ_WORDS))
+            chosen.append(passage.shortened(question, READ_WORDS))
     return chosen[:_READ_PASSAGES]
 
 

@@ -4,12 +4,12 @@ import re
 
 from earmark.language import grammar
 from earmark.language.dates import find_dates
+from earmark.language.phonetics import sound
 from earmark.memory.answering import implied
 from earmark.memory.answering.passages import Passage, fits_date, on_day
 from earmark.memory.answering.question import Asked
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.roles import role_of
-from earmark.memory.left.graph.spelling import sound
 from earmark.models.words import Piece, split_words, stem, stems
 
 NUMBER = re.compile(
@@ -35,7 +35,10 @@ UNREAL = frozenset({"if", "wish", "would", "'d", "should", "might", "maybe", "im
 
 def missing_words(question: Asked, passage: Passage) -> list[str]:
     """The question's content words that the passage does not have."""
-    said = passage.stems.union(grammar.content_stems(passage.lead))
+    # To have been asked whether one smokes is not to have said so.
+    told = all(e.speaker == passage.hit.speaker and "?" not in e.text for e in passage.hit.lead)
+    lead = passage.lead if told or question.wants != "yesno" else []
+    said = passage.stems.union(grammar.content_stems(lead))
     missing = {a for a in set(question.stems) - said if not any(akin(a, s) for s in said)}
     missing -= implied.by_attribute(passage.hit.attribute)
     partnered = any(roles.includes("partner", role_of(w.text) or "") for w in passage.words)

@@ -86,7 +86,8 @@ class Sufficiency:
         if question.is_open:
             return _SURE if is_on_topic(question, passage) else -_SURE
         passage = passage.shortened(question, SKIMMED_WORDS)
-        vector = self.skimmer.skim(*retell(question, passage))
+        retold = retell(question, passage)
+        vector = self.skimmer.skim(retold.question, retold.passage)
         return _weights()[0]["bias"] + promise(question, passage) + float(_weights()[1] @ vector)
 
 

@@ -26,9 +26,8 @@ class Support:
         """`known` are the lines of the prompt that the user, or memory, gave."""
         words = self.syntax.parse(sentence)
         lines = [{key_of(word.text) for word in grammar.spoken_words(line)} for line in known]
-        if _parrots(words, lines) or any(
-            _is_its_own_life(word, set().union(*lines)) for word in words
-        ):
+        theirs = set().union(*lines)
+        if _parrots(words, lines) or any(_is_its_own_life(word, theirs) for word in words):
             return False
         if lexicon.SECOND_PERSON.isdisjoint(word.lower for word in words):
             words = [word for word in words if _is_of_someone(word)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from earmark.language import grammar, lexicon
+from earmark.language.phonetics import sound
 from earmark.memory.answering.question import Asked
 from earmark.memory.findings import sets
 from earmark.memory.left.graph import members, roles
@@ -11,7 +12,6 @@ from earmark.memory.left.graph.cache import UserGraph
 from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.graph.members import Member, Whose
 from earmark.memory.left.graph.mentions import YOUNG
-from earmark.memory.left.graph.spelling import sound
 from earmark.memory.query import Hit, Query
 from earmark.models.syntax import Syntax, Word
 from earmark.models.words import Piece, stem, stems

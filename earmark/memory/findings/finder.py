@@ -7,6 +7,7 @@ from earmark.language import grammar
 from earmark.language.analysis import Analysis
 from earmark.language.dates import Period
 from earmark.language.errands import errands, list_named
+from earmark.language.plans.planner import Planned
 from earmark.language.writing import day_from_today
 from earmark.memory import summaries
 from earmark.memory.answering.question import Asked
@@ -15,6 +16,7 @@ from earmark.memory.answering.rewording import as_sentence, reword
 from earmark.memory.findings import agenda, sets
 from earmark.memory.findings.finding import MARK, Finding
 from earmark.memory.findings.profile import ProfileWriter
+from earmark.memory.findings.talk.queries import TalkQueries
 from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.query import Hit, Query
 from earmark.memory.tasks import lists, wording
@@ -32,10 +34,22 @@ class Finder:
     graph: EntityGraph
     lists: Lists
     profile: ProfileWriter
+    talk: TalkQueries
     syntax: Syntax
 
-    def find(self, question: Asked, query: Query, hits: Sequence[Hit]) -> Finding | None:
-        """None leaves the question to `hits`, which search found."""
+    def find(
+        self, asked: Sequence[Asked], planned: Planned | None, query: Query, hits: Sequence[Hit]
+    ) -> Finding | None:
+        """None leaves the questions to `hits`, which search found."""
+        if planned and (found := self.talk.answer(planned, query, hits)):
+            return found
+        return (
+            self._about_life(asked[0], query, hits)
+            if len(asked) == 1 and not query.filters
+            else None
+        )
+
+    def _about_life(self, question: Asked, query: Query, hits: Sequence[Hit]) -> Finding | None:
         match question.wants:
             case "clock":
                 return Finding(_clock(question, query))
@@ -48,7 +62,7 @@ class Finder:
                 if found.evidence or question.period is None:
                     return found
                 # "Nothing to do tomorrow" must not pass over tomorrow's appointments.
-                return self.find(replace(question, wants="agenda"), query, hits) or found
+                return self._about_life(replace(question, wants="agenda"), query, hits) or found
         if agenda.is_asked(question, query.at.date()):
             with self.record.db.read() as conn:
                 return agenda.answer(conn, question, query, self.syntax)

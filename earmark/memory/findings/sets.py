@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from earmark.language import grammar, lexicon, numbers
+from earmark.language.phonetics import sound
 from earmark.language.sentences import sentences
 from earmark.memory.answering.excerpts import wants_several
 from earmark.memory.answering.passages import statements
@@ -18,7 +19,6 @@ from earmark.memory.left.graph.cache import UserGraph
 from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.left.graph.members import Member, Whose
 from earmark.memory.left.graph.memberships import asked_for
-from earmark.memory.left.graph.spelling import sound
 from earmark.memory.query import Hit, Query, as_hit
 from earmark.memory.store import changes, facts, turns
 from earmark.memory.store.facts import StoredFact

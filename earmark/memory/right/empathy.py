@@ -1,24 +1,11 @@
-"""What the built-in responder says from the right brain."""
+"""What the built-in responder says to the mood of a statement."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
 from earmark.memory.query import Query
-from earmark.memory.right import descriptions
 from earmark.memory.right.attribution import belies
-from earmark.memory.right.emotions import KINDS
-from earmark.memory.right.nodes import Node
-from earmark.memory.right.questions import FeelingQuestion
-from earmark.memory.right.search import Meaning
-from earmark.memory.store import feelings
-from earmark.memory.store.database import Database
-from earmark.memory.store.feelings import StoredFeeling
-from earmark.memory.store.tables import core
 from earmark.models.tone import Mood, Tone
-from earmark.text import sentence_case
 
-_LATELY = timedelta(days=14)
-_MOODS_TOLD = 3
 _MAX_CHARACTERS = 300
 _ACKNOWLEDGED: dict[Mood, str] = {
     "grief": "I'm so sorry. That must be very hard.",
@@ -36,18 +23,7 @@ _ACKNOWLEDGED: dict[Mood, str] = {
 class Empathy:
     """Blocking. English only."""
 
-    db: Database
     tone: Tone
-
-    def answer(self, query: Query, meaning: Meaning) -> str | None:
-        """To a question about feelings, if the right brain holds the answer."""
-        asked = meaning.asked
-        if asked is None:
-            return None
-        name = None if asked.speaker == query.speaker else query.profile.names[asked.speaker]
-        if asked.general and not (asked.words or asked.emotions or asked.character):
-            return self._lately(query, asked.speaker, name)
-        return " ".join(_told(each.node, asked, name) for each in meaning.answers) or None
 
     def acknowledge(self, query: Query) -> tuple[str | None, bool]:
         """Words for a statement's mood, if it calls for any, and whether it is a bad one."""
@@ -57,32 +33,3 @@ class Empathy:
             return "You sound a little low. I'm here if you want to talk.", True
         mood = self.tone.mood(query.text[-_MAX_CHARACTERS:])
         return (_ACKNOWLEDGED[mood], mood != "glad") if mood else (None, False)
-
-    def _lately(self, query: Query, speaker: str, name: str | None) -> str | None:
-        recent = core.turns.c.at.between(query.at - _LATELY, query.at)
-        with self.db.read() as conn:
-            felt = feelings.where(conn, query.profile.user, recent, core.turns.c.speaker == speaker)
-        moods = [descriptions.mood(feeling, "their" if name else "your") for feeling in felt[::-1]]
-        told = list(dict.fromkeys(filter(None, moods)))[:_MOODS_TOLD]
-        who = f"{name} has" if name else "you've"
-        return f"Lately {who} felt {descriptions.listed(told)}." if told else None
-
-
-def _told(node: Node, asked: FeelingQuestion, name: str | None) -> str:
-    if trait := node.subject.trait:
-        tends = trait[0].lower() + trait[1:]
-        return f"{name} {tends}." if name else f"You {tends.replace('tends', 'tend', 1)}."
-    latest, who = node.latest, name or "You"
-    verb = descriptions.feels(latest.emotion) if name else KINDS[latest.emotion].toward
-    now = f"{verb} {_target(latest, name)}"
-    if node.before and asked.past:
-        then = f"{KINDS[node.before.emotion].toward} {_target(node.before, name)}"
-        return f"{who} used to {then}. Now {name or 'you'} {now}."
-    if asked.why:
-        cause = next((f.cause for f in reversed(node.evidence) if f.cause), latest.quote)
-        return f'{who} {now}. {who} said: "{sentence_case(cause)}."'
-    return f"{who} {now}."
-
-
-def _target(feeling: StoredFeeling, name: str | None) -> str:
-    return descriptions.owned(feeling.target or "", "their" if name else "your")

@@ -34,6 +34,11 @@ class FeelingQuestion:
     past: bool
     why: bool
 
+    @property
+    def names_both(self) -> bool:
+        """ "Which show am I excited about?" has the feeling and its target, and wants a name."""
+        return bool(self.words and self.emotions) and not (self.general or self.why or self.past)
+
 
 def asked(query: Query, question: Question | None) -> FeelingQuestion | None:
     """None unless the query ends in a question about a speaker's feelings."""

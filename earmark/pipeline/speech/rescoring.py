@@ -12,8 +12,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from earmark.language.numbers import digits_of
-from earmark.language.phonetics import unlikeness
-from earmark.memory.left.graph.spelling import sound
+from earmark.language.phonetics import sound, unlikeness
 from earmark.memory.left.search.words import content_words
 from earmark.models.whisper.model import EncodedAudio, Hypothesis
 from earmark.models.words import stem

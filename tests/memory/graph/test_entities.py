@@ -1,8 +1,8 @@
 import pytest
 
+from earmark.language.phonetics import sound
 from earmark.memory.left.graph import listing
 from earmark.memory.left.graph.cache import GraphCache
-from earmark.memory.left.graph.spelling import sound
 from earmark.memory.requests import RecallRequest
 
 pytestmark = pytest.mark.models

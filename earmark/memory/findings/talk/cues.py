@@ -5,9 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from earmark.language import lexicon
+from earmark.language.phonetics import unlikeness
 from earmark.language.plans import vocabulary as known
 from earmark.language.plans.plan import Plan
-from earmark.memory.findings.talk.topics import likeness, plain_words
+from earmark.memory.findings.talk.topics import plain_words
 from earmark.memory.query import Query
 from earmark.memory.store import speakers
 from earmark.memory.store.turns import StoredTurn
@@ -17,7 +18,7 @@ from earmark.models.words import stem, stems
 
 # Cosines between a cue and a label. A cat's meow comes within 0.5 of a dog's bark.
 _SAME_SOUND, _SAME_MANNER = 0.62, 0.6
-_SAME_NAME = 0.7
+_SAME_NAME = 0.75
 _OTHER_SOURCES = stems("alarm siren engine truck work laugh cough tap kettle")
 _ABOUT_SOUND = known.HEARING | known.VOICE | stems("someone person go run play outside make")
 # Under plain words a voice shows only how worked up it is, so this is the most that was heard.
@@ -92,7 +93,7 @@ def speaker_ids(said: str, query: Query) -> frozenset[str] | None:
     if {*lexicon.FIRST_PERSON, speakers.DEFAULT} & set(words):
         return frozenset([query.speaker])
     scores = {
-        id: max(likeness(word, part) for word in words for part in name.lower().split())
+        id: max(1 - unlikeness(word, part) for word in words for part in name.lower().split())
         for id, name in names.items()
         if names.given(id)
     }

@@ -77,6 +77,16 @@ class Operations:
             return () if turn.speaker == speakers.UNKNOWN else (turn.speaker,)
         return tuple(sorted(values.values(turn.text, self.sort))) if self.sort else (turn.text,)
 
+    def tells(self, firm: bool) -> bool:
+        """False if the turns are alike in what is asked, so that the words of any would do."""
+        plan, turns = self.plan, [mention.turn for mention in self.about]
+        if plan.acoustic or not self._of_words or plan.operation in OF_AMOUNTS:
+            return True
+        if (plan.want, plan.operation) == ("words", "find"):
+            return not all(map(self.cues.said_by, turns))
+        followed = self.sort is not None or plan.operation == "order"
+        return firm or (followed and len(set(map(self.state, turns)) - {()}) > 1)
+
     @property
     def _of_words(self) -> bool:
         return self.plan.want in ("words", "time")

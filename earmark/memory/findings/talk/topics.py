@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from enum import IntEnum
 from itertools import pairwise
 from typing import Literal
@@ -165,8 +164,3 @@ def _run_together(first: Key, second: Key, words: list[str]) -> bool:
 def _spans(words: list[str], longest: int) -> Iterator[tuple[int, int]]:
     ends = range(1, len(words) + 1)
     return ((start, end) for end in ends for start in range(max(end - longest, 0), end))
-
-
-def likeness(a: str, b: str) -> float:
-    """0 to 1, by spelling."""
-    return SequenceMatcher(None, a, b).ratio() if abs(len(a) - len(b)) <= 3 else 0

@@ -3,18 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from earmark.language.dates.vocabulary import COUNTS, MONTHS, WEEKDAYS
+from earmark.language import numbers
+from earmark.language.dates.vocabulary import MONTHS, WEEKDAYS
 from earmark.models.words import stem, stems
 
-_NUMBERS = {word: str(n) for word, n in COUNTS.items() if word.replace(" ", "").isalpha()}
-_ROUGH = {"a", "an", "one", "few", "some", "several", "a few", "a couple", "a couple of"}
-_NUMBER = re.compile(
-    r"\b(?:{})\b".format(
-        "|".join(sorted((w.replace(" ", "[ -]") for w in {*_NUMBERS} - _ROUGH), key=len)[::-1])
-    ),
-    re.IGNORECASE,
-)
-_SCALED = re.compile(r"\b(\d+|a|one) (hundred|thousand)(?: (?:and )?(\d+))?", re.IGNORECASE)
 _DIGITS = re.compile(r"(?<=\d)(?:,(?=\d{3})|[.:]00\b|(?:st|nd|rd|th)\b)")
 _DAYS = stems(" ".join({*WEEKDAYS, *MONTHS} - {"may"}))
 _TIMES = _DAYS | stems("today tomorrow tonight yesterday noon midnight weekend")
@@ -38,14 +30,9 @@ _SORTS = {
 
 def in_digits(text: str) -> str:
     """A recogniser writes "forty", "40" and "$40.00" for the same word."""
-
-    def scaled(match: re.Match[str]) -> str:
-        times = int(match[1][:9]) if match[1].isdigit() else 1
-        scale = 100 if match[2].lower() == "hundred" else 1000
-        return str(times * scale + int((match[3] or "0")[:9]))
-
-    text = _NUMBER.sub(lambda m: _NUMBERS.get(m[0].lower().replace("-", " "), m[0]), text)
-    return _DIGITS.sub("", _SCALED.sub(scaled, text))
+    # "One" is as often a pronoun, and "a" belongs to "a hundred".
+    text = numbers.in_digits(re.sub(r"\ba (?=hundred|thousand)", "", text), least=2)
+    return _DIGITS.sub("", text)
 
 
 def is_value(key: str) -> bool:

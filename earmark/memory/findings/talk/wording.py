@@ -10,15 +10,11 @@ from earmark.memory.query import Query
 from earmark.memory.store import speakers
 from earmark.memory.store.turns import StoredTurn
 from earmark.models.hearing.feeling import NEUTRAL
-from earmark.text import sentence_case
+from earmark.text import in_a_row, sentence_case
 
 _QUOTED_CHARACTERS = 240
 _STRANGERS = ["someone else", "another person", "a third person", "a fourth person"]
 _NEW_VOICES = ["a second person", "a third person", "a fourth person", "a fifth person"]
-
-
-def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def sentence(text: str) -> str:
@@ -78,19 +74,21 @@ class Wording:
     def state(self, labels: Sequence[str]) -> str:
         """A speaker, the sounds, or the delivery of one turn."""
         words = {"speaker": self.person, "sound": sound}.get(self.want, manner)
-        return listed([words(label) for label in labels])
+        return in_a_row([words(label) for label in labels])
 
     def told(self, states: Sequence[str], turns: Sequence[StoredTurn]) -> str:
         """A sentence that gives these states of these turns."""
         if self.want == "speaker":
-            return sentence(f"it was {listed(states)}")
+            return sentence(f"it was {in_a_row(states)}")
         if self.want == "sound":
-            return sentence(f"I heard {listed(states)}")
+            return sentence(f"I heard {in_a_row(states)}")
         voices = {turn.speaker for turn in turns}
         who = self.person(voices.pop()) if len(voices) == 1 else "they"
         if states[0].startswith(tuple(phrase for phrase, _ in known.STYLES.values())):
-            return sentence(f"{who} {'were' if who in ('you', 'they') else 'was'} {listed(states)}")
-        return sentence(f"{who} sounded {listed(states)}")
+            return sentence(
+                f"{who} {'were' if who in ('you', 'they') else 'was'} {in_a_row(states)}"
+            )
+        return sentence(f"{who} sounded {in_a_row(states)}")
 
     def words(self, turn: StoredTurn) -> str:
         said = f"{self.person(turn.speaker)} said: {quote(turn)}"

@@ -10,10 +10,10 @@ from itertools import combinations
 
 from networkx.utils import UnionFind
 
+from earmark.language.phonetics import one_letter_apart
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.mentions import NICKNAME, Role
 from earmark.memory.left.graph.network import Link, Network
-from earmark.memory.left.graph.spelling import one_letter_apart
 
 
 @dataclass(frozen=True)

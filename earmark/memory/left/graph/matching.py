@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from earmark.language.phonetics import fold, one_letter_apart, sound
 from earmark.memory.left.graph import memberships, roles
 from earmark.memory.left.graph.cache import UserGraph
-from earmark.memory.left.graph.spelling import fold, one_letter_apart, sound
 from earmark.memory.left.search.languages import language
 from earmark.memory.query import Query
 from earmark.models.words import split_words, stem

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from earmark.language import lexicon
+from earmark.language.phonetics import sound
 from earmark.memory.left.facts.claims import signals
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.mentions import TITLES, Membership, Mention, mention_of, owner_of
-from earmark.memory.left.graph.spelling import sound
 from earmark.models.relations import Tag
 from earmark.models.syntax import Word
 from earmark.models.words import stems

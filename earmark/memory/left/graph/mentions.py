@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from earmark.language.lexicon import EMPTY, FIRST_PERSON
+from earmark.language.phonetics import sound
 from earmark.memory.left.graph import roles
-from earmark.memory.left.graph.spelling import sound
 from earmark.memory.left.search.words import content_words
 from earmark.memory.store.speakers import Names
 from earmark.models.relations import Tag

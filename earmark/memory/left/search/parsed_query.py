@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from earmark.language import dates
 from earmark.language.dates import Period
+from earmark.language.phonetics import sound
 from earmark.memory.left.search.features import features, term
 from earmark.memory.left.search.languages import language
 from earmark.memory.left.search.routing import Route
@@ -104,6 +105,10 @@ def _named_speakers(text: str, query: Query) -> list[tuple[re.Match[str], str]]:
     ids |= {name.lower(): id for id, name in known.items()}
     if not ids:
         return []
+    # A recogniser, or a friend, may spell a name otherwise.
+    by_sound = {sound(name): id for name, id in ids.items()}
+    capitalised = (word.lower() for word in re.findall(r"\w+", text)[1:] if word.istitle())
+    ids = {word: by_sound[sound(word)] for word in capitalised if sound(word) in by_sound} | ids
     names = "|".join(map(re.escape, sorted(ids, key=len, reverse=True)))
     mentions = re.finditer(rf"(?<![a-zà-ỹ])({names})(['’]s)?(?![a-zà-ỹ])", text, re.IGNORECASE)
     # In text that has capitals, "will" and "mark" are not Will and Mark.

@@ -1,4 +1,4 @@
-"""Plans a question, runs the plan on the record, and decides if search should answer instead."""
+"""Selects the turns that a plan is about, and answers from them or declines."""
 
 import re
 from collections.abc import Sequence
@@ -7,15 +7,15 @@ from datetime import date, datetime, time
 
 from sqlalchemy import ColumnElement, Connection, Text, cast
 
-from earmark.language import grammar, lexicon
-from earmark.language.plans.plan import IN_TIME, OF_AMOUNTS, Plan
-from earmark.language.plans.planner import LocalPlanner, Planned
+from earmark.language import grammar
+from earmark.language.plans.plan import IN_TIME, Plan
+from earmark.language.plans.planner import Planned
 from earmark.language.plans.vocabulary import EMOTION_WORDS
 from earmark.language.sentences import sentences
 from earmark.memory.findings.finding import Finding
 from earmark.memory.findings.talk import values
 from earmark.memory.findings.talk.comparisons import Result
-from earmark.memory.findings.talk.cues import Cues, is_spoken, read_cues, speaker_ids
+from earmark.memory.findings.talk.cues import Cues, read_cues, speaker_ids
 from earmark.memory.findings.talk.evidence import found_in
 from earmark.memory.findings.talk.mentions import Mention, Mentions
 from earmark.memory.findings.talk.operations import Operations
@@ -23,7 +23,7 @@ from earmark.memory.findings.talk.topics import Fit, Topic, plain_words, read_to
 from earmark.memory.findings.talk.wording import Wording
 from earmark.memory.left.graph import roles
 from earmark.memory.query import Hit, Query
-from earmark.memory.store import facts, filters, speakers, turns
+from earmark.memory.store import facts, filters, speakers
 from earmark.memory.store.database import Database
 from earmark.memory.store.tables.core import turns as table
 from earmark.memory.store.turns import StoredTurn
@@ -43,30 +43,21 @@ _MISSING = {
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class TalkQueries:
     """Blocking, and safe to call from any thread."""
 
     db: Database
-    planner: LocalPlanner
     embedder: Embedder
     syntax: Syntax
 
-    def planned(self, query: Query) -> Planned | None:
-        return Planned(query.plan, firm=True) if query.plan else self._plan(query, query.text)
-
-    def find(self, query: Query, planned: Planned | None, hits: Sequence[Hit]) -> Finding | None:
-        """None leaves the question to `hits`, which search found."""
-        if planned is None:
+    def answer(self, planned: Planned, query: Query, hits: Sequence[Hit]) -> Finding | None:
+        """None if the turns cannot tell, and the question may be about life after all."""
+        plan = planned.plan
+        if not _is_about_talk(planned, query):
             return None
         with self.db.read() as conn:
-            plan = self._followed_up(conn, planned.plan, query)
-            # "How many of them did I say?" is not about all that was ever said.
-            pointing = not plan.acoustic and "them" in plain_words(query.text)
-            if not _needs_fields(plan, query) or (pointing and plan.want == "words"):
-                return None
-            mentions = Mentions(
-                conn, query, _within(conn, plan, query), hits, self.embedder, self.syntax
-            )
+            within = _within(conn, plan, query)
+            mentions = Mentions(conn, query, within, hits, self.embedder, self.syntax)
             operations = self._select(plan, query, mentions)
             if planned.narrower and not operations.about:
                 plan = plan.model_copy(update={"topic": planned.narrower})
@@ -74,29 +65,11 @@ class Inquiry:
             result = operations.run() if operations.about else None
             keys = [turn.key for turn in result.turns[:_OUTDATED_CHECKED]] if result else []
             outdated = frozenset(facts.outdated_turns(conn, keys))
-        if _search_knows_better(operations, planned.firm, result, outdated):
+        if _is_in_the_words(plan, query, result, hits) or not operations.tells(planned.firm):
             return None
-        if plan.acoustic and _is_in_the_words(query, result, hits):
-            return None
-        return (
-            found_in(result.turns, result.answer, outdated, query)
-            if result
-            else _declined(operations)
-        )
-
-    def _plan(self, query: Query, text: str) -> Planned | None:
-        return self.planner.plan(text, query.at.date()) if query.profile.language == "en" else None
-
-    def _followed_up(self, conn: Connection, plan: Plan, query: Query) -> Plan:
-        """ "Was it the same person both times?" keeps the topic of the question before it."""
-        pointing = plan.operation == "same" or {"it", "that"} & set(plain_words(query.text))
-        if query.session is None or not pointing or read_topic(plan.topic, self.syntax):
-            return plan
-        earlier = turns.latest(conn, query.profile.user, query.session, _LOOKED_BACK)
-        asked = [t for t in earlier if t.role == "user" and t.text != query.text][-1:]
-        if asked and (before := self._plan(query, asked[0].text)):
-            return plan.model_copy(update={"topic": before.plan.topic})
-        return plan
+        if result:
+            return found_in(result.turns, result.answer, outdated, query)
+        return _declined(operations) if planned.firm and plan.needs_turns else None
 
     def _select(self, plan: Plan, query: Query, mentions: Mentions) -> Operations:
         topic, other = (read_topic(text, self.syntax) for text in (plan.topic, plan.other_topic))
@@ -143,12 +116,14 @@ class _Anchor:
         return self.topic is not None and self.topic.fit(turn.text)[0] >= Fit.SHORT
 
 
-def _needs_fields(plan: Plan, query: Query) -> bool:
+def _is_about_talk(planned: Planned, query: Query) -> bool:
     """What a doctor said is in the words of whoever passed it on."""
+    plan = planned.plan
     if plan.acoustic:
         return True
     named = speaker_ids(plan.speaker, query)
-    if named == frozenset():
+    of_people = plan.want == "words" and any(map(roles.role_of, plain_words(plan.topic)))
+    if named == frozenset() or (of_people and not planned.firm and plan.operation in IN_TIME):
         return False
     if (plan.want, plan.operation) == ("words", "find"):
         return bool(plan.topic and named and {*query.profile.names} - named)
@@ -178,40 +153,11 @@ def _heard(plan: Plan) -> list[ColumnElement[bool]]:
     return [table.c.start_s.is_not(None) | table.c.emotion.is_not(None) | styled]
 
 
-def _search_knows_better(
-    found: Operations, firm: bool, result: Result | None, outdated: frozenset[int]
-) -> bool:
-    plan, said = found.plan, [mention.turn for mention in found.about]
-    if plan.acoustic:
-        typed = bool(said) and not any(map(is_spoken, said)) and plan.want == "delivery"
-        return result is None and (not firm or (typed and plan.operation in IN_TIME))
-    if plan.want == "speaker":
-        # "Bob said that the shop is shut" names someone other than its speaker.
-        if result is None:
-            return not firm
-        return plan.operation == "find" and _all_report(result.turns)
-    if plan.operation == "find" and plan.want == "words":
-        # Who spoke matters only if somebody else has spoken of it.
-        return all(map(found.cues.said_by, said))
-    if plan.operation in OF_AMOUNTS:
-        return result is None
-    if firm and plan.operation != "previous":
-        return result is None and plan.want == "time"
-    if result is None:
-        # Search would offer the winter coat's colour for the winter hat's.
-        named = [word for word in plain_words(plan.topic) if word not in lexicon.FUNCTION_WORDS]
-        exact = found.sort and named[1:] and not any(map(roles.role_of, named))
-        return not exact or any(map(found.state, said))
-    # "Where is the key now?" is an ordinary question, unless the turns show the value changing.
-    states = {found.state(turn) for turn in said} - {()}
-    of_people = any(roles.role_of(word) for word in plain_words(plan.topic))
-    stale = plan.operation == "last" and result.turns[0].key in outdated
-    unsorted = found.sort is None and plan.operation != "order"
-    return not firm and (len(states) < 2 or of_people or stale or unsorted)
-
-
-def _is_in_the_words(query: Query, result: Result | None, hits: Sequence[Hit]) -> bool:
-    """ "My boss shouted at me" answers "who shouted at me?", though no shout was heard."""
+def _is_in_the_words(plan: Plan, query: Query, result: Result | None, hits: Sequence[Hit]) -> bool:
+    """ "My boss shouted at me" answers "who shouted at me?", and "Bob said so" who said so."""
+    if not plan.acoustic:
+        reported = result is not None and all(_REPORTS.search(turn.text) for turn in result.turns)
+        return reported and (plan.want, plan.operation) == ("speaker", "find")
     asked = set(grammar.content_stems(grammar.spoken_words(query.text)))
     if result:
         # An emotion may have been read from these very words, unlike a style or a sound.
@@ -220,10 +166,6 @@ def _is_in_the_words(query: Query, result: Result | None, hits: Sequence[Hit]) -
         texts = [hit.memory.text for hit in hits if hit.speaker != speakers.ASSISTANT]
     told = (text for text in texts if asked and asked <= stems(text))
     return any(not any(each.asks for each in sentences(text)) for text in told)
-
-
-def _all_report(said: Sequence[StoredTurn]) -> bool:
-    return all(_REPORTS.search(turn.text) for turn in said)
 
 
 def _declined(found: Operations) -> Finding:
