@@ -13,20 +13,25 @@ from earmark.bench.abstention.cases import as_speech, read_cases, retold
 from earmark.bench.facts.dialogues import read_msc, read_primock
 from earmark.language.questions import read_question
 from earmark.language.sentences import sentences
+from earmark.memory.answering.as_meant import lead_of
 from earmark.memory.answering.passages import statements
 from earmark.memory.answering.people import Cast
 from earmark.memory.answering.question import asked_by
 from earmark.memory.answering.reader_input import retell
+from earmark.memory.answering.selection import READ_WORDS
 from earmark.memory.answering.signals import missing_words
-from earmark.memory.query import Hit
+from earmark.memory.query import Hit, Lead
 from earmark.memory.store.speakers import DEFAULT, Names
 from earmark.memory.types import Memory
+from earmark.models.words import stems
 
 HERE = Path(__file__).parent
 NOW = datetime(2025, 3, 10, 12, tzinfo=UTC)
 CAST = Cast(Names({DEFAULT: DEFAULT}), [])
 # A stray is the turn that search would find in a memory of so many that lacks the answer.
 STRAYS, AMONG = 0.55, 80
+# How often a question is also put to a turn so far from the one that answers it.
+NEAR = {-2: 0.3, -1: 0.08, 1: 0.08, 2: 0.2}
 SPOKEN_SHARE, KEPT_BACK_EVERY = 0.08, 25
 
 
@@ -40,19 +45,24 @@ class Line(NamedTuple):
 class Pair(NamedTuple):
     question: str
     passage: str
+    lead: str
     answers: bool
     span: tuple[int, int] | None
 
 
-def lines(data):
-    """asked.txt gives a turn of MSC or PriMock57 by its dialogue and its place there."""
-    talks = read_msc(data / "msc") + read_primock(data / "primock")
-    real = {f"{talk.name}-{at}": line.text for talk in talks for at, line in enumerate(talk.lines)}
-    for row in (HERE / "asked.txt").read_text().splitlines():
+def _read(name):
+    """A turn of MSC or PriMock57 is given by its dialogue and its place there."""
+    for row in (HERE / name).read_text().splitlines():
         if row[0] != "#":
             said, answered, left = (part.strip() for part in row.split("|"))
             asked = [tuple(each.split(" => ")) for each in answered.split("; ")]
-            yield Line(real.get(said, said), asked, left.split("; "))
+            yield Line(said, asked, left.split("; "))
+
+
+def lines(data):
+    talks = read_msc(data / "msc") + read_primock(data / "primock")
+    real = {f"{talk.name}-{at}": line.text for talk in talks for at, line in enumerate(talk.lines)}
+    yield from (line._replace(said=real.get(line.said, line.said)) for line in _read("asked.txt"))
     for case in read_cases(HERE.parent / "sufficiency/cases.txt"):
         answered = [(retold(question, None), "") for question in case.answered[:3]]
         yield Line(retold(case.statement, None), answered, [retold(q, None) for q in case.open[:3]])
@@ -66,11 +76,11 @@ def _asked(text):
     return question
 
 
-def _passage(text):
+def _passage(text, speaker=DEFAULT, before=()):
     memory = Memory(
         id="", kind="episode", text=text, status="current", speaker="", said_at=NOW, turn_ids=[""]
     )
-    return statements(Hit(memory, 0, DEFAULT, 0), CAST, {})
+    return statements(Hit(memory, 0, speaker, 0, lead=lead_of(speaker, text, before)), CAST, {})
 
 
 def _span(answer, passage):
@@ -84,6 +94,13 @@ def _span(answer, passage):
     return None
 
 
+def _pair(question, passage, answer):
+    retold = retell(question, passage)
+    span = _span(answer, retold.passage) if answer else None
+    if passage.clauses and (span or not answer):
+        yield Pair(*retold, answer is not None, span)
+
+
 def _pairs(some, embedder):
     vectors = embedder.embed([line.said for line in some])
     for line in some:
@@ -93,17 +110,14 @@ def _pairs(some, embedder):
             question = _asked(text if "? " in text else style(text))
             if not (question and passage.clauses):
                 continue
-            asked, said = retell(question, passage)
-            span = _span(answer, said) if answer else None
-            if span or not answer:
-                yield Pair(asked, said, answer is not None, span)
+            yield from _pair(question, passage, answer)
             if random.random() < STRAYS / 2:
                 others = random.sample(range(len(some)), AMONG)
                 near = some[others[np.argmax(vectors[others] @ embedder.encode(text).vector)]]
                 stray = _passage(near.said)
                 # One with all of the question's words may well answer it.
                 if near is not line and stray.clauses and missing_words(question, stray):
-                    yield Pair(*retell(question, stray), False, None)
+                    yield from _pair(question, stray, None)
 
 
 def pairs(data, embedder):
@@ -111,3 +125,28 @@ def pairs(data, embedder):
     every = list(lines(data))
     learnt = [line for at, line in enumerate(every) if at % KEPT_BACK_EVERY]
     return [list(_pairs(some, embedder)) for some in (learnt, every[::KEPT_BACK_EVERY])]
+
+
+def _in_context(line, talk):
+    place = int(line.said.rpartition("-")[2])
+    asker = talk.lines[place].speaker
+    turns = [Lead(DEFAULT if t.speaker == asker else "other", t.text) for t in talk.lines]
+    for text, answer in [*line.answered, *((each, None) for each in line.open)]:
+        question = _asked(text)
+        near = [place + step for step, share in NEAR.items() if answer and random.random() < share]
+        for at in [place, *near] if question else []:
+            if at == place or (0 <= at < len(turns) and not stems(answer) & stems(turns[at].text)):
+                passage = _passage(turns[at].text, turns[at].speaker, turns[:at])
+                passage = passage.shortened(question, READ_WORDS)
+                yield from _pair(question, passage, answer if at == place else None)
+
+
+def replies(data):
+    """Pairs that are read after the turns before them: to learn from, and kept back."""
+    talks = {talk.name: talk for talk in read_msc(data / "msc")}
+    split = [], []
+    for line in _read("replies.txt"):
+        name = line.said.rpartition("-")[0]
+        kept_back = int(name.rpartition("-")[2]) % KEPT_BACK_EVERY == 1
+        split[kept_back].extend(_in_context(line, talks[name]))
+    return split

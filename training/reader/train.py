@@ -1,4 +1,4 @@
-"""Tunes the adapter of earmark/models/reader.py, in about half an hour of one core. Needs torch.
+"""Tunes the adapter of earmark/models/reader.py, in about an hour of one core. Needs torch.
 
     PYTHONPATH=training python training/reader/train.py DATA
 
@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from layers import DENSE, NORMS, UPPER, Layer, batched, checkpoint
-from pairs import pairs
+from pairs import pairs, replies
 from torch import nn
 from torch.nn import functional
 
@@ -23,7 +23,9 @@ from earmark.models.hub import ModelCache
 from earmark.models.reader import ADAPTER, MAX_TOKENS, REPO, SCALE
 from earmark.settings import Settings
 
-RANK, EPOCHS, BATCH, RATE = 16, 2, 24, 1.2e-3
+RANK, BATCH, RATE = 16, 24, 1.2e-3
+# The share of the single turns that it reads again beside the replies, so as not to forget them.
+REHEARSED = 0.4
 
 
 class LowRank(nn.Module):
@@ -69,19 +71,22 @@ class Reader(nn.Module):
 
 
 def row(pair, lower):
-    encoding = lower.tokenizer.encode(pair.question, pair.passage)
-    first, last = pair.span or (None, None)
-    ends = [encoding.char_to_token(at, 1) for at in (first, last - 1)] if pair.span else [None]
+    passage = f"{pair.lead} {pair.passage}".lstrip()
+    skipped = len(passage) - len(pair.passage)
+    encoding = lower.tokenizer.encode(pair.question, passage)
+    first, last = pair.span or (0, 0)
+    ends = [encoding.char_to_token(skipped + at, 1) for at in (first, last - 1) if pair.span]
+    pieces = zip(encoding.sequence_ids, encoding.offsets, strict=True)
     return (
         torch.tensor(lower.states(encoding)).half(),
-        torch.tensor([part == 1 for part in encoding.sequence_ids]),
+        torch.tensor([part == 1 and start >= skipped for part, (start, _) in pieces]),
         float(pair.answers),
-        [-1, -1] if None in ends else ends,
+        [-1, -1] if None in ends or not ends else ends,
     )
 
 
-def train(reader, rows):
-    batches = [batch for _ in range(EPOCHS) for batch in batched(rows, BATCH)]
+def train(reader, rows, epochs):
+    batches = [batch for _ in range(epochs) for batch in batched(rows, BATCH)]
     groups = [
         {"params": [p for p in reader.parameters() if p.requires_grad and (p.ndim > 1) == matrix]}
         for matrix in (True, False)
@@ -119,14 +124,16 @@ def main(data):
     torch.manual_seed(0)
     cache = ModelCache(Settings().models)
     lower = Encoder(REPO, cache, max_tokens=MAX_TOKENS, layers=UPPER[0])
-    learnt, kept_back = (
+    alone, alone_kept, in_context, context_kept = (
         [row(pair, lower) for pair in some]
-        for some in pairs(data, load_embedder(minilm.REPO, cache))
+        for some in (*pairs(data, load_embedder(minilm.REPO, cache)), *replies(data))
     )
     reader = Reader(checkpoint(REPO))
-    score(reader, kept_back)
-    train(reader, learnt)
-    score(reader, kept_back)
+    rehearsed = random.sample(alone, int(REHEARSED * len(alone)))
+    for rows, epochs in ((alone, 2), (in_context + rehearsed, 1)):
+        train(reader, rows, epochs)
+        score(reader, alone_kept)
+        score(reader, context_kept)
     np.savez_compressed(ADAPTER, **reader.adapter())
 
 

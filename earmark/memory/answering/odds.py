@@ -112,7 +112,7 @@ def _evidence(
         "lead": lead,
         "meaning": passage.hit.similarity - _MIDDLING,
         "search": min(score - _FULL_MATCH, 0) * (len(question.stems) >= _LONG_QUESTION),
-        "trailing": max(map(score_of, hits)) - score,
+        "trailing": 0 if sets_it else max(map(score_of, hits)) - score,
         "rivalled": 0 if complete or settles else max([0, *rivals]),
         "unmet": min(unmet, 3),
         "astray": astray,
@@ -123,7 +123,8 @@ def _evidence(
     }
     # With none of what was asked about, and an unsure reader, it may well tell of something else.
     asked = set(question.stems) - stems(" ".join(question.names))
-    blind = asked and unmet >= len(asked) and span.odds < _CLEAR and not question.follows
+    blind = asked and unmet >= len(asked) and span.odds < _CLEAR
+    blind = blind and not (question.follows or sets_it)
     odds = min(_sum(found), LIKELY if blind else math.inf)
     return Evidence(passage, answer, odds, sets_it, span.odds)
 
