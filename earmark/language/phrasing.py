@@ -65,7 +65,7 @@ def edited(text: str, words: list[Word], edits: Edits) -> str:
     """From the words that were parsed, so that "um" goes too."""
     parts = []
     for before, word in zip([None, *words], words, strict=False):
-        gap = " " if before and before.end < word.start else ""
+        gap = " " if before and before.end != word.start else ""
         parts.append(gap + edits.get(word, text[word.start : word.end]))
     return " ".join("".join(parts).split()).replace(" ,", ",").replace(",,", ",").strip(" ,.")
 

@@ -25,6 +25,7 @@ READ_WORDS, _READ_PASSAGES = 64, 7
 # A second answer is told if it is within this of the best, in log-odds.
 _AS_SURE = 1.2
 _MAY_BE_A_DRUG = 0.25
+_WORTH_A_CHECK = -1.5
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class PassageSelector:
         whole = [each for each in whole if not implied.is_opposed(question, each)]
         whole = [each for each in whole if not self._is_of_another(question, each)]
         spans = [(each, self._read(question, each)) for each in _worth_reading(question, whole)]
+        spans = [(each, span) for each, span in spans if not self._repeats(question, each, span)]
         read = odds.weighed(question, spans, theirs, hits)
         sure = [e for e in read if e.sure and (e.sets_it or e.odds >= read[0].odds - _AS_SURE)]
         return _as_facts(question, sure, whole) or [e for e in read[:1] if e.odds >= odds.LIKELY]
@@ -54,6 +56,13 @@ class PassageSelector:
 
     def _read(self, question: Asked, passage: Passage) -> Span:
         return self.reader.read(*retell(question, passage))
+
+    def _repeats(self, question: Asked, passage: Passage, span: Span) -> bool:
+        """Of two questions in a row, the reader has answered the first again."""
+        before = question.follows
+        if not before or span.odds < _WORTH_A_CHECK or "yesno" in (question.wants, before.wants):
+            return False
+        return stems(span.text) == stems(self._read(before, passage).text)
 
     def _is_of_another(self, question: Asked, passage: Passage) -> bool:
         """It lacks a rare word, or a medicine's name. To the reader, one is like the next."""

@@ -138,6 +138,8 @@ def is_of_the_kind(question: Asked, passage: Passage, answer: str) -> bool:
     """The reader will give a day for a place, or the question's own words back."""
     if question.wants in ("place", "person", "name") and is_time(answer, passage):
         return False
+    if question.wants == "amount" and not has_kind(question, passage):
+        return False
     asked = {*grammar.content_stems(question.words), *stems(" ".join(grammar.STAND_INS))}
     echo = {*grammar.content_stems(split_words(answer))} <= asked
     return not echo or _asks_for_attribute(question, passage) or question.wants == "time"

@@ -29,6 +29,7 @@ _DIED = re.compile(r"((has|'s|is|sadly|just|,) )*(died|dead|passed away|funeral)
 _OF_DEATH = ["died", "dead", "passed away", "funeral"]
 _POINTING = stems("it that he she they we i")
 _OF_A_KIND = ("amount", "time", "place")
+_AS_SURELY = 2.0
 _OWNING = ("his", "her", "their", "your", "'s")
 
 
@@ -100,7 +101,7 @@ def latest_word(
     said -= _NO_THING | units | numbers(told) | _dates(told) - asked
     things = {each for each in said if not role_of(each)}
     things |= told.stems & asked
-    named = things & asked | question.codes
+    named, met = things & asked | question.codes, asked & told.stems
     # "The dentist" is a thing as well as a person, but only the reader can tell which.
     mentioned = told.stems & set(grammar.content_stems(question.words)) - _NO_THING
     links = things | (mentioned - people if asked and things else mentioned)
@@ -114,7 +115,10 @@ def latest_word(
         read = selector.glance(question, whole)
         signalled = bool(changes) or _tells_a_change(told, whole)
         differs = bool(read.answer - told.stems) and question.wants != "yesno"
-        if differs and read.odds > (_CHANGED if signalled else _RESTATED):
+        # Another answer is of the same thing only if it is read nearly as surely, or in like words.
+        alike = 2 * len(met & whole.stems) > len(met) or len(met) < 2
+        rival = bool(changes) or (alike and read.read > found.read - _AS_SURELY)
+        if differs and rival and read.odds > (_CHANGED if signalled else _RESTATED):
             stands = all(fact.status == "current" for fact in record.behind([whole.hit]))
             # That he tutors algebra is no news of what he studies.
             apart = asked and asked <= told.stems and asked.isdisjoint(whole.stems)
