@@ -21,7 +21,7 @@ NONE = "none"
 MAX_WORDS = 90
 _CACHED_WORDS = 1000
 # Set on the tuning cases of `earmark bench conversation`.
-_NONE, _LEAST = 0.3, 0.45
+_NONE, _NO_SET, _LEAST = 0.3, 0.2, 0.45
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,8 @@ class Relations:
 
     def set_asked_for(self, question: Sequence[str]) -> str | None:
         """The kind or the role of which it wants every member, or their number."""
-        return self._chances("sets", self._run(question[:MAX_WORDS])[-1]).best
+        chances = self._chances("sets", self._run(question[:MAX_WORDS])[-1])
+        return chances.best if chances.none < _NO_SET else None
 
     def _chances(self, output: str, logits: Floats) -> Chances:
         return Chances(self._labels[output], softmax(logits))

@@ -162,3 +162,17 @@ async def test_the_agenda_looks_ahead_and_counts_on_from_the_last_question(earli
     assert "flight" in await talk("Anything going on this Saturday?")
     assert await talk("What's on next week?") == "I don't know of anything planned for then."
     assert "chiropodist" in await talk("And the week after?")
+
+
+async def test_a_follow_up_is_not_given_the_last_answer_again(earlier, talk):
+    await earlier("My daughter takes cello lessons with Mr Hale. My son does chess.")
+    assert "Hale" in await talk("Who teaches my daughter cello?")
+    assert "Hale" not in await talk("What does he charge?")
+
+
+async def test_asking_for_a_cancellation_cancels_nothing(earlier, talk):
+    await earlier("I have a haircut on 19 March at 3.")
+    await earlier("Cancel my haircut")
+    assert "haircut" in await talk("What have I got on next week?")
+    await earlier("I cancelled my haircut.")
+    assert "at 3" not in await talk("What have I got on next week?")

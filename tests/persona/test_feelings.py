@@ -38,6 +38,17 @@ async def test_a_feeling_goes_to_its_own_target(bank):
         assert await signs(bank, f"case{number}") == expected, texts
 
 
+async def test_a_plain_report_is_no_feeling(bank):
+    await say(
+        bank,
+        "The doctor took me off ramipril because of the cough.",
+        "We've got an old spaniel who snores like anything.",
+        "I'm allergic to penicillin.",
+        "I must air the spare room.",
+    )
+    assert await bank.persona("ana") == []
+
+
 async def test_evidence_holds_the_turn_the_target_and_the_cause(server):
     (turn,) = await server.remember("I'm angry with Tom because he lied to me.")
     (node,) = await server.items("persona")

@@ -1,14 +1,16 @@
 """Trains the heads that read a clause's feeling and its target, earmark/models/heads/appraisal.npz.
 
-    python training/persona/train_appraisal.py
+    python training/persona/train_appraisal.py DATA
 
-Needs scikit-learn. It learns from clauses.txt, and prints its scores on clauses that it was not
-trained on, by cross-validation. The screening head also sees the facts of training/facts.
+Needs scikit-learn, and a folder with msc and primock. It learns from clauses.txt and talk.txt, and
+prints its scores on clauses that it was not trained on, by cross-validation. The screening head
+also sees the facts of training/facts.
 """
 
 import random
 import re
 import runpy
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from earmark.bench.facts.dialogues import read_msc, read_primock
 from earmark.models.appraisal import VALENCES, WEIGHTS, Features, at_a_glance
 from earmark.models.embedder import load_embedder
 from earmark.models.entailment import CrossEncoderEntailment
@@ -51,6 +54,7 @@ FILLERS["x"] = ",".join(FILLERS.values())
 OPENERS = [""] * 12 + ["honestly ", "lately ", "to be honest, ", "actually ", "right now "]
 CLOSERS = [""] * 12 + [" these days", " at the moment", " to be honest", " right now", " though"]
 COPIES = 3
+TALK_WEIGHT = 3
 # The few features that are not the encoder's would otherwise drown among its thousands.
 OWN_SCALE = 4.0
 CLAUSE_C, TOPIC_C, SCREEN_C = 0.01, 0.02, 0.003
@@ -66,12 +70,30 @@ class Example:
     whole: np.ndarray
     words: np.ndarray
     topic: int | None
+    in_talk: bool = False
+    """Its topic is not marked."""
 
 
 def templates() -> list[tuple[str, str]]:
     lines = (Path(__file__).parent / "clauses.txt").read_text().splitlines()
     rows = (line.split(": ", 1) for line in lines if not line.startswith("#"))
     return [(clause, label) for label, row in rows for clause in row.split(" | ")]
+
+
+def talk(data: Path) -> list[tuple[str, str]]:
+    talks = read_msc(data / "msc") + read_primock(data / "primock")
+    turns = {
+        f"@{each.name}-{at}": line.text for each in talks for at, line in enumerate(each.lines)
+    }
+    found = []
+    for line in (Path(__file__).parent / "talk.txt").read_text().splitlines():
+        if not line.startswith("#"):
+            label, text = line.split(": ", 1)
+            if text.startswith("@"):
+                turn, start, end = text.split()
+                text = turns[turn][int(start) : int(end)]
+            found.append((text, label))
+    return found
 
 
 def filled(template: str) -> tuple[str, int | None]:
@@ -96,7 +118,7 @@ def filled(template: str) -> tuple[str, int | None]:
     return text.replace("*", ""), text.index("*") if "*" in text else None
 
 
-def examples() -> list[Example]:
+def examples(said: list[tuple[str, str]]) -> list[Example]:
     cache = ModelCache(Settings().models)
     parser = Parser(cache)
     word_emotion = WordEmotionHead(load_embedder(EMBEDDER, cache))
@@ -108,23 +130,35 @@ def examples() -> list[Example]:
             words = parser.parse(text)
             topic = next((word.index for word in words if word.start == start), None)
             found.append(Example(number, label, *features(words), topic))
+    for number, (text, label) in enumerate(said, len(found)):
+        found.append(Example(number, label, *features(parser.parse(text)), None, in_talk=True))
     return found
 
 
-def fit(name, inputs, targets, groups, own, strength, report=True):
+def fit(name, inputs, targets, groups, own, strength, in_talk=None):
     """Weights and bias for unscaled inputs, whose last `own` columns are not the encoder's."""
     scale = 1 / (inputs.std(axis=0) + 1e-6)
     scale[len(scale) - own :] = OWN_SCALE
     centre = inputs.mean(axis=0)
     scaled = (inputs - centre) * scale
     model = LogisticRegression(C=strength, max_iter=150, tol=1e-3)
-    if report:
-        guesses = cross_val_predict(model, scaled, targets, groups=groups, cv=GroupKFold(4))
-        print(f"{name}: {np.mean(guesses == targets):.1%} right on unseen clauses")
-    model.fit(scaled, targets)
+    weighted = {} if in_talk is None else {"sample_weight": np.where(in_talk, TALK_WEIGHT, 1)}
+    if groups is not None:
+        folds = {"groups": groups, "cv": GroupKFold(4), "params": weighted}
+        report(name, cross_val_predict(model, scaled, targets, **folds), targets, in_talk)
+    model.fit(scaled, targets, **weighted)
     weight = model.coef_ * scale
     bias = model.intercept_ - weight @ centre
     return {f"{name}.weight": weight.astype(np.float32), f"{name}.bias": bias.astype(np.float32)}
+
+
+def report(name, guesses, targets, in_talk):
+    for part, chosen in (("written", ~in_talk), ("talk", in_talk)):
+        right, found, felt = (each[chosen] for each in (guesses == targets, guesses, targets))
+        print(
+            f"{name}, unseen {part}: {right[found != 0].mean():.1%} of {np.sum(found != 0)} found"
+            f" are right, and {right[felt != 0].mean():.1%} of {np.sum(felt != 0)} are found"
+        )
 
 
 def plain_facts() -> list[str]:
@@ -137,7 +171,7 @@ def plain_facts() -> list[str]:
     return drawn
 
 
-def screen() -> dict[str, np.ndarray]:
+def screen(said: list[tuple[str, str]]) -> dict[str, np.ndarray]:
     """Its log-odds are shifted so that `SCREEN_LOSES` of unseen feelings fall below zero."""
     cache = ModelCache(Settings().models)
     parser, embedder = Parser(cache), load_embedder(EMBEDDER, cache)
@@ -147,6 +181,7 @@ def screen() -> dict[str, np.ndarray]:
         for template, label in templates()
         for text, _ in dict.fromkeys(filled(template) for _ in range(COPIES))
     ]
+    rows += [(text, label != "neutral", text) for text, label in said]
     texts, felt, groups = zip(*rows, *((fact, False, fact) for fact in plain_facts()), strict=True)
     inputs = np.array([at_a_glance(parser.parse(text), embedder) for text in texts])
     model = make_pipeline(StandardScaler(), LogisticRegression(C=SCREEN_C, tol=1e-3))
@@ -155,28 +190,30 @@ def screen() -> dict[str, np.ndarray]:
     )
     cut = np.quantile(unseen[np.array(felt)], SCREEN_LOSES)
     print(f"screen: spares {np.mean(unseen[~np.array(felt)] < cut):.1%} of unseen plain clauses")
-    weights = fit("screen", inputs, felt, None, 0, SCREEN_C, report=False)
+    weights = fit("screen", inputs, felt, None, 0, SCREEN_C)
     weights["screen.bias"] -= cut
     return weights
 
 
-def train(found: list[Example]) -> None:
+def train(said: list[tuple[str, str]]) -> None:
+    found = examples(said)
+    in_talk = np.array([example.in_talk for example in found])
     whole = np.array([example.whole for example in found])
     labels = np.array([example.label for example in found])
     groups = np.array([example.template for example in found])
     signs = np.sign([VALENCES[label] for label in labels])
     felt, own = signs != 0, len(FEELINGS) + 2
-    weights = fit("sign", whole, signs, groups, own, CLAUSE_C)
-    weights |= fit("emotion", whole[felt], labels[felt], groups[felt], own, CLAUSE_C)
+    weights = fit("sign", whole, signs, groups, own, CLAUSE_C, in_talk)
+    weights |= fit("emotion", whole[felt], labels[felt], groups[felt], own, CLAUSE_C, in_talk[felt])
     # A neutral clause with no topic marked may still have one, so it teaches nothing here.
-    marked = [e for e in found if e.topic is not None or e.label != "neutral"]
+    marked = [e for e in found if e.topic is not None or (e.label != "neutral" and not e.in_talk)]
     words = np.concatenate([example.words for example in marked])
     topics = np.array([at == e.topic for e in marked for at in range(len(e.words))])
     own = words.shape[1] - (whole.shape[1] - own) // 3
-    weights |= fit("topic", words, topics, None, own, TOPIC_C, report=False)
+    weights |= fit("topic", words, topics, None, own, TOPIC_C)
     weights["topic.bias"] += TOPIC_LEAN
-    np.savez(WEIGHTS, labels=np.unique(labels[felt]), **weights, **screen())
+    np.savez(WEIGHTS, labels=np.unique(labels[felt]), **weights, **screen(said))
 
 
 if __name__ == "__main__":
-    train(examples())
+    train(talk(Path(sys.argv[1])))

@@ -33,6 +33,8 @@ def _lately(db: Database, query: Query, speaker: str, name: str | None) -> str:
     recent = core.turns.c.at.between(query.at - _LATELY, query.at)
     with db.read() as conn:
         felt = feelings.where(conn, query.profile.user, recent, core.turns.c.speaker == speaker)
+    aimed = {feeling.emotion for feeling in felt if feeling.target}
+    felt = [feeling for feeling in felt if feeling.target or feeling.emotion not in aimed]
     moods = [descriptions.mood(feeling, "their" if name else "your") for feeling in felt[::-1]]
     told = list(dict.fromkeys(filter(None, moods)))[:_MOODS_TOLD]
     who = f"{name} has" if name else "you've"

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, or_, select
 from earmark.language import grammar, lexicon
 from earmark.language.dates import Period, find_dates
 from earmark.language.dates.periods import WEEKDAY_NAMES
+from earmark.language.sentences import sentences
 from earmark.memory.answering.passages import Passage, statements
 from earmark.memory.answering.question import OF_ANY_PLAN, Asked
 from earmark.memory.answering.rewording import reword
@@ -75,6 +76,8 @@ def answer(conn: Connection, question: Asked, query: Query, syntax: Syntax) -> F
     if not entries:
         return None
     changing = (each for each in told if _words(each.text) & (_CALLING_OFF | _MOVING))
+    # To ask for a cancellation is not to tell of one.
+    changing = (e for e in changing if any(s.act == "statement" for s in sentences(e.text)))
     changes = [statements(as_hit(each, query.profile), question.cast, {}) for each in changing]
     entries = [entry for entry in entries if not _is_called_off(entry, changes)]
     entries.sort(key=lambda entry: (entry.day, entry.hour))

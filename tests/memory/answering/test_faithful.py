@@ -135,3 +135,24 @@ async def test_a_literal_is_read_back_whole(core):
     }
     recalled = [await core.recaller.recall("u", RecallRequest(query=text)) for text in expected]
     assert [core.responder.reply(each).text for each in recalled] == [*expected.values()]
+
+
+async def test_a_reply_is_read_after_what_it_answers(bank, answer):
+    turns = [
+        {"text": "What did you bake for the fair?", "speaker": "Ben", "session": "s"},
+        {"text": "A lemon tart, and it sold out.", "speaker": "Ana", "session": "s"},
+    ]
+    await bank.remember_many("u", turns, wait=True)
+    assert "lemon tart" in await answer("What did Ana bake for the fair?")
+    assert await answer("What did Ben bake for the fair?") is None
+
+
+async def test_later_words_with_a_word_in_common_do_not_displace_the_answer(tell, answer):
+    await tell("When I'm away from the office, cooking is therapy for me.")
+    await tell("Running the summer party at the office was an awesome experience for us all.")
+    assert "cooking" in await answer("What hobby is therapy for me when away from the office?")
+
+
+async def test_a_figure_that_was_corrected_stays_a_word_of_its_own(tell, answer):
+    await tell("The cottage was 2,100 for the week, sorry, 2,400.")
+    assert "2,400 for the week" in await answer("How much was the cottage?")

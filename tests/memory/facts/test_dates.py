@@ -21,6 +21,7 @@ MONDAY = date(2025, 3, 3)
         ("My flight is on Monday", "2025-03-10"),
         ("It starts next Tuesday", "2025-03-11"),
         ("I ran last Monday", "2025-02-24"),
+        ("I ran last Thurs", "2025-02-27"),
         ("It is on Thursday next week", "2025-03-13"),
         ("We leave a week from Friday", "2025-03-14"),
         ("I quit three days ago", "2025-02-28"),
