@@ -12,6 +12,7 @@ import soxr
 from earmark.models.audio import RATE
 from earmark.pipeline.formats import AudioFormat
 from earmark.pipeline.speech.transcript import Expectation
+from earmark.settings import Settings
 from tests.support.process import earmark, serving
 from tests.support.server import PATIENCE_S, SDK_EVENT
 from tests.support.speech import pcm16, silence, speak, wav
@@ -42,12 +43,25 @@ async def say(url, text):
                 return event.response.output[0].content[0].transcript, reply
 
 
-async def test_what_is_said_is_answered_aloud_after_a_restart(tmp_path, real_models):
+@pytest.fixture
+def steady_voice(tmp_path_factory, real_models):
+    """The default voice without its random variation, which a recogniser sometimes mishears."""
+    name = Settings().voice
+    model = Settings().models / f"piper-{name}" / f"{name}.onnx"
+    config = json.loads(model.with_suffix(".onnx.json").read_bytes())
+    config["inference"] |= {"noise_scale": 0, "noise_w": 0}
+    steady = tmp_path_factory.mktemp("voice") / model.name
+    steady.symlink_to(model)
+    steady.with_suffix(".onnx.json").write_text(json.dumps(config))
+    return str(steady)
+
+
+async def test_what_is_said_is_answered_aloud_after_a_restart(tmp_path, real_models, steady_voice):
     with serving(tmp_path) as url:
         acknowledgement, _ = await say(url, "My sister lives in Lisbon.")
         assert acknowledgement
 
-    with serving(tmp_path, HF_HUB_OFFLINE="1") as url:
+    with serving(tmp_path, HF_HUB_OFFLINE="1", EARMARK_VOICE=steady_voice) as url:
         answer, audio = await say(url, "Where does my sister live?")
         forwarded = earmark("recall", "my sister", "--user", "ana", "--json", "--data", tmp_path)
 
