@@ -22,6 +22,7 @@ _WEIGHTS = {
     "rivalled": -0.55,  # How far short it is of a clear lead over what somebody else said.
     "unmet": -0.17,  # The question's words that it lacks.
     "astray": -0.9,  # The answer is in no clause about the person asked about.
+    "mistaken": -3,  # It is plainly about somebody else.
     "wrong_kind": -0.5,
     "complete": 0.4,  # A fact of its turn has all of the question's words.
     "attribute": 0.9,  # That fact sets the very thing that is asked for.
@@ -116,6 +117,7 @@ def _evidence(
         "rivalled": 0 if complete or settles else max([0, *rivals]),
         "unmet": min(unmet, 3),
         "astray": astray,
+        "mistaken": astray and signals.is_mistaken(question, passage, answer),
         "wrong_kind": not (settles or signals.is_of_the_kind(question, passage, span.text)),
         "complete": complete,
         "attribute": sets_it,

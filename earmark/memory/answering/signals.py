@@ -7,6 +7,7 @@ from earmark.language.dates import find_dates
 from earmark.language.phonetics import sound
 from earmark.memory.answering import implied
 from earmark.memory.answering.passages import Passage, fits_date, on_day
+from earmark.memory.answering.people import Person
 from earmark.memory.answering.question import Asked
 from earmark.memory.left.graph import roles
 from earmark.memory.left.graph.roles import role_of
@@ -97,6 +98,24 @@ def _asks_for_attribute(question: Asked, passage: Passage) -> bool:
     if question.wants in ("thing", "job") and passage.hit.attribute == "employer":
         return bool(asked - stems("job work"))
     return bool(asked) and question.wants in ("thing", "job", "yesno")
+
+
+def is_mistaken(question: Asked, passage: Passage, answer: frozenset[str]) -> bool:
+    """Whether the answer is said of the speaker where a relative was asked about, or the reverse.
+
+    The reader cannot be trusted with this. What a doctor does, though, may well be the answer.
+    """
+    if not question.people or (question.people[0].role and question.wants in ("person", "name")):
+        return False
+    holders = [clause.holder for clause in passage.clauses if answer & clause.stems or not answer]
+    sorts = [{_sort_of(question.people[0]), _sort_of(holder)} for holder in holders]
+    return bool(sorts) and all(each == {"speaker", "relative"} for each in sorts)
+
+
+def _sort_of(person: Person | None) -> str | None:
+    if person and person.role:
+        return "relative" if roles.includes("family", person.role) else None
+    return "speaker" if person and person.speaker else None
 
 
 def is_time(text: str, passage: Passage) -> bool:

@@ -156,3 +156,11 @@ async def test_later_words_with_a_word_in_common_do_not_displace_the_answer(tell
 async def test_a_figure_that_was_corrected_stays_a_word_of_its_own(tell, answer):
     await tell("The cottage was 2,100 for the week, sorry, 2,400.")
     assert "2,400 for the week" in await answer("How much was the cottage?")
+
+
+async def test_what_is_true_of_a_relative_is_not_true_of_the_asker(tell, answer):
+    await tell("I am 170 centimetres tall.", "My mother plays chess with her lodger every Friday.")
+    assert await answer("How tall is my mother?") is None
+    assert await answer("Who do I play chess with?") is None
+    assert "170" in await answer("How tall am I?")
+    assert "lodger" in await answer("Who does my mother play chess with?")
