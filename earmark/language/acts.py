@@ -14,9 +14,10 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from earmark.language.grammar import Words
+from earmark.language.grammar import Words, lowered
 from earmark.language.lexicon import OWN, WH
 from earmark.models.arrays import Floats
+from earmark.models.recent import Recent
 from earmark.models.runtime import open_session
 
 HEADS = [Path(__file__).parents[1] / "models" / "heads" / f"acts-{seed}.onnx" for seed in (0, 1)]
@@ -39,6 +40,7 @@ ASKING = frozenset({*get_args(Wants), "advice", "how_are_you", "who_are_you"})
 SHAPES = ("<0", "<ing", "<ed", "<ly", "<s", "<")
 """What stands for a word outside the vocabulary: a number, its ending, or nothing."""
 _LEEWAY = 1.5
+_CACHED_WORDS = 20_000
 _ASKING_BACK = re.compile(r"(?:^|(?<=, ))(?:(?:and|how about|what about) )+(?:you|yourself)\W*$")
 
 
@@ -59,9 +61,8 @@ class _Head:
         notes = self._session.get_modelmeta().custom_metadata_map
         self._ids = {word: at for at, word in enumerate(json.loads(notes["vocabulary"]))}
 
-    def scores(self, words: Words) -> Floats:
+    def scores(self, lower: list[str]) -> Floats:
         """A row of logits for each word: it starts a sentence, it only leads in, then each act."""
-        lower = (word.text.lower() for word in words)
         ids = [self._ids.get(word) or self._ids[shape(word)] for word in lower]
         scores: Floats = self._session.run(None, {"words": np.array([ids], np.int64)})[0][0]
         return scores
@@ -72,9 +73,18 @@ def _heads() -> list[_Head]:
     return [_Head(path) for path in HEADS]
 
 
+_recent: Recent[Floats] = Recent(_CACHED_WORDS, len)
+
+
+def _scores(words: Words) -> Floats:
+    """Every recall reads the latest turns again, and often the same memories."""
+    lower = lowered(words)
+    return _recent.get(repr(lower), lambda: np.mean([h.scores(lower) for h in _heads()], axis=0))
+
+
 def stretches(words: Words) -> Iterator[Stretch]:
     """Cuts the words up to one full stop wherever the act changes. A question mark always asks."""
-    scores = np.mean([head.scores(words) for head in _heads()], axis=0)
+    scores = _scores(words)
     states = scores[:, 2:].argmax(axis=1) == ACTS.index("statement")
     # A cut is believed more readily between a statement and a question than inside either.
     needed = np.where(states[1:] != states[:-1], -_LEEWAY, _LEEWAY)
@@ -110,7 +120,7 @@ def stretches(words: Words) -> Iterator[Stretch]:
 
 def _shows_asking(words: Words, framing: Floats) -> bool:
     """Words that open with their subject, as "my pension book is" does, need a sign of it."""
-    lower = [word.text.lower() for word in words]
+    lower = lowered(words)
     framed = any(score > 0 and word.isalpha() for word, score in zip(lower, framing, strict=True))
     marked = framed or "?" in lower[-1] or any(word in WH for word in lower)
     return marked or lower[0] not in (*OWN, "the", "a", "an")
