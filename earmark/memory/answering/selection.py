@@ -25,6 +25,7 @@ READ_WORDS, _READ_PASSAGES = 64, 7
 # A second answer is told if it is within this of the best, in log-odds.
 _AS_SURE = 1.2
 _MAY_BE_A_DRUG = 0.25
+# A span below these log-odds is not compared with the answer to the question before.
 _WORTH_A_CHECK = -1.5
 
 
