@@ -71,7 +71,10 @@ class Bridges:
             described = noun.subtree()
             wanted = {word.stem for word in described if word.lower not in lexicon.FUNCTION_WORDS}
             wanted -= {noun.stem} if noun.child("relcl") else set()
-            for hit in (h for h in hits[:_DESCRIBING] if h.memory.status == "current"):
+            mine = any(word.lower in lexicon.OWN for word in described)
+            for hit in hits[:_DESCRIBING]:
+                if hit.memory.status != "current" or (mine and hit.speaker != query.speaker):
+                    continue
                 said = grammar.content_stems(grammar.spoken_words(hit.memory.text))
                 if wanted <= {*said} and (name := self._name_given(hit.memory.text, noun)):
                     return Bridge(_with(query.text, described, name), hit)
@@ -89,13 +92,22 @@ class Bridges:
                 return name.dep == "nsubj" and name.head.stem in doing
             return name.head.stem in {*_NAMING, noun.stem}
 
-        proper = (w for w in self.syntax.parse(text) if w.pos == "PROPN" and w.kind != "place")
+        words = self.syntax.parse(text)
+        # My sister's hairdresser is not mine, nor mine hers.
+        owned = {_is_own(word) for word in words if word.stem == noun.stem and word.child("poss")}
+        if owned and noun.child("poss") and _is_own(noun) not in owned:
+            return None
+        proper = (word for word in words if word.pos == "PROPN" and word.kind != "place")
         names = {word.text for word in proper if fits(word)}
         return names.pop() if len(names) == 1 else None
 
 
 def _role(word: Piece) -> str | None:
     return roles.role_of(word.text) or YOUNG.get(word.text.lower())
+
+
+def _is_own(noun: Word) -> bool:
+    return any(owner.lower in lexicon.OWN for owner in noun.having("poss"))
 
 
 def _is_a_trade(word: str) -> bool:
