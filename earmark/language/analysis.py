@@ -108,7 +108,7 @@ class Analysis:
     @cached_property
     def heard(self) -> list[Word]:
         """The parse of all that was said."""
-        return self.analyser.syntax.parse(self.text)
+        return self.analyser.syntax.parse_pieces(grammar.spoken_words(self.text))
 
     @cached_property
     def words(self) -> list[Word]:

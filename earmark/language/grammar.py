@@ -1,8 +1,10 @@
 """Operations on words that have not been parsed, since recall has no time to parse."""
 
+import re
 from collections.abc import Sequence
+from heapq import merge
 
-from earmark.language.lexicon import FUNCTION_WORDS, HESITATIONS
+from earmark.language.lexicon import FUNCTION_WORDS, HESITATIONS, UNFINISHED
 from earmark.models.words import Piece, split_words, stem
 
 Words = Sequence[Piece]
@@ -11,9 +13,16 @@ Words = Sequence[Piece]
 STAND_INS = ("Alex", "Robin", "Jordan")
 """The names that speakers go by when a passage is retold for the reader."""
 
+# A line too short to have been wrapped, and after it one too long for an item of a list.
+_ENDED_LINE = re.compile(r"^.{0,50}?(\w+)[ \r]*(\n)(?=\s*[A-Z]\S* +\S+ +\S)", re.MULTILINE)
+
 
 def spoken_words(text: str) -> list[Piece]:
-    return [word for word in split_words(text) if word.text.lower() not in HESITATIONS]
+    """Without "um" and "uh", and with a full stop where a typed message has a new line for one."""
+    words = [word for word in split_words(text) if word.text.lower() not in HESITATIONS]
+    lines = _ENDED_LINE.finditer(text) if "\n" in text else ()
+    stops = [Piece(".", *line.span(2)) for line in lines if line[1].lower() not in UNFINISHED]
+    return list(merge(words, stops, key=lambda word: word.start)) if stops else words
 
 
 def lowered(words: Words) -> list[str]:

@@ -23,6 +23,8 @@ PREPOSITIONS = word_set(
     "of at by for with about to from in on into onto up out off over under near as since before "
     "after during until inside behind between"
 )
+UNFINISHED = AUXILIARIES | DETERMINERS | CONJUNCTIONS | PREPOSITIONS
+"""A phrase goes on after these."""
 HESITATIONS = word_set("um umm uh uhh uhm er erm ehm hmm hm mm mmm ah")
 EXCLAMATIONS = word_set(
     "oh ooh oops whoops ugh argh yikes eek wow gosh god goodness dear damn blimey crikey jeez"

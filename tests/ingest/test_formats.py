@@ -137,6 +137,11 @@ def test_whatsapp_in_other_locales(stamp):
     assert (turn["speaker"], turn["text"], turn["at"]) == ("Ida", "Hei", "2025-03-25T21:01:00")
 
 
+def test_a_chat_message_keeps_its_lines():
+    (turn,) = read("25/03/2025, 21:01 - Ida: I work at Tesco\nTom is a nurse\n").turns
+    assert turn["text"] == "I work at Tesco\nTom is a nurse"
+
+
 @pytest.mark.parametrize(
     "message",
     [
@@ -161,7 +166,7 @@ def test_words_that_look_like_machinery_are_kept():
         '25/03/24, 10:01 - Bo changed the subject to "Trip: May"\n'
         "25/03/24, 10:02 - Bo: IMG-20240325-WA0001.jpg (file attached)\nMy new hive"
     )
-    assert said(text) == [("Developer", "<3 10:30 suits me"), ("Bo", "My new hive")]
+    assert said(text) == [("Developer", "<3\n10:30 suits me"), ("Bo", "My new hive")]
     cues = ["Ana: Type {name} from 1:00:00.0 to 2:00:00.0.", "Ana: I scored\n42", "Bo: 7"]
     assert [text for _, text in said(vtt(*cues))] == [cues[0][5:], "I scored 42", "7"]
 

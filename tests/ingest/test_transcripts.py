@@ -136,7 +136,7 @@ def test_a_colon_inside_a_message_names_nobody():
 
 def test_a_chat_programs_notices_are_not_turns():
     log = "25/03/24, 10:00 - Ana: Hi\nRecipe: soup\n25/03/24, 10:01 - Bo left\n"
-    assert said(read(log)) == [("Ana", "Hi Recipe: soup")]
+    assert said(read(log)) == [("Ana", "Hi\nRecipe: soup")]
 
 
 def test_roles_parts_and_tools():

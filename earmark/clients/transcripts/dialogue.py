@@ -100,9 +100,10 @@ class _Reader:
         # A dated line with no name, in a dated log, is the chat program's own notice.
         elif dated and last.stamp and (":" in str(stamp) or line[0] in "[("):
             self._notes.skip(placeholders.NOTICE)
+        elif _is_chat(last):
+            last.text = f"{last.text}\n{placeholders.typed(line, self._notes)}".strip()
         else:
-            more = placeholders.typed(line, self._notes) if _is_chat(last) else line
-            last.text = f"{last.text} {more}".strip()
+            last.text = f"{last.text} {line}".strip()
 
     def _begin(self, where: str, name: str | None, stamp: str | None, words: str) -> None:
         stamp, self._stamp_above = stamp or self._stamp_above, None

@@ -90,6 +90,7 @@ class Passage:
             start, end = clause.words[0].start, clause.words[-1].end
             gap = said[before.words[-1].end : start] if before else ""
             skips = grammar.content_stems(grammar.spoken_words(gap)) or "?" in gap
+            gap = ". " if gap.isspace() and "\n" in gap else gap
             parts += ["... " if skips else gap, said[start:end]]
         return " ".join("".join(parts).split())
 

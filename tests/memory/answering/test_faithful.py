@@ -164,3 +164,16 @@ async def test_what_is_true_of_a_relative_is_not_true_of_the_asker(tell, answer)
     assert await answer("Who do I play chess with?") is None
     assert "170" in await answer("How tall am I?")
     assert "lodger" in await answer("Who does my mother play chess with?")
+
+
+async def test_a_description_names_nobody_elses_person(tell, answer):
+    await tell("My sister's hairdresser is Jo.", "Jo charges forty pounds.")
+    assert await answer("Who is my hairdresser?") is None
+    assert await answer("What does my hairdresser charge?") is None
+    assert "Jo" in await answer("Who is my sister's hairdresser?")
+
+
+async def test_a_new_line_ends_a_typed_sentence_unless_the_phrase_goes_on(tell, answer):
+    await tell("I work at Tesco\nTom is a nurse", "We live in\nLeeds near the station")
+    assert await answer("Where do I work?") == "You work at Tesco."
+    assert await answer("Where do I live?") == "You live in Leeds near the station."
