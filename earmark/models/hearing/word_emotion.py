@@ -84,7 +84,10 @@ class WordEmotionHead:
 
     def _chances(self, states: Floats) -> Floats:
         weights = self._weights
-        cues = np.maximum(states @ weights["cues.weight"].T + weights["cues.bias"], 0)
+        # A product for each token, since one for all would wake BLAS's pool of spinning threads.
+        cues = np.maximum(
+            (weights["cues.weight"] @ states[..., None])[..., 0] + weights["cues.bias"], 0
+        )
         summary = np.concatenate([cues.max(axis=0), states.mean(axis=0)])
         return softmax(weights["labels.weight"] @ summary + weights["labels.bias"])
 
