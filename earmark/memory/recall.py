@@ -139,7 +139,7 @@ class Recaller:
         with timings.stage("total"):
             with timings.stage("read"):
                 analysis = self._analysis(said)
-            meant = analysis.standalone if analysis else None
+                meant = analysis.standalone if analysis else None
             query = replace(said, text=meant.text) if meant else said
             read = runtime.RECALL_STAGES.submit(
                 lambda: (

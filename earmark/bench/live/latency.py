@@ -24,7 +24,7 @@ _STAGES = {
     "hear": "speaker, emotion, sounds",
     "total": "recall",
     "ahead": "ready before the turn ends by",
-    "wait": "turn stored and acknowledged",
+    "wait": "work left over, and storing the turn",
 }
 
 
