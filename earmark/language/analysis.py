@@ -17,7 +17,7 @@ from earmark.language.questions import Question, read_question
 from earmark.language.quotations import Span, quotations
 from earmark.language.repairs import repaired
 from earmark.language.sentences import Sentence, sentences
-from earmark.models.syntax import Syntax, Word
+from earmark.models.syntax import Syntax, Word, without_hesitations
 from earmark.models.words import LITERAL, Piece, split_words
 
 _ENDING = 600
@@ -108,7 +108,7 @@ class Analysis:
     @cached_property
     def heard(self) -> list[Word]:
         """The parse of all that was said."""
-        return self.analyser.syntax.parse_pieces(grammar.spoken_words(self.text))
+        return self.analyser.syntax.parse_pieces(without_hesitations(grammar.with_stops(self.text)))
 
     @cached_property
     def words(self) -> list[Word]:

@@ -18,8 +18,12 @@ _ENDED_LINE = re.compile(r"^.{0,50}?(\w+)[ \r]*(\n)(?=\s*[A-Z]\S* +\S+ +\S)", re
 
 
 def spoken_words(text: str) -> list[Piece]:
-    """Without "um" and "uh", and with a full stop where a typed message has a new line for one."""
-    words = [word for word in split_words(text) if word.text.lower() not in HESITATIONS]
+    return [word for word in with_stops(text) if word.text.lower() not in HESITATIONS]
+
+
+def with_stops(text: str) -> list[Piece]:
+    """Its words, and a full stop wherever a typed message has a new line in place of one."""
+    words = split_words(text)
     lines = _ENDED_LINE.finditer(text) if "\n" in text else ()
     stops = [Piece(".", *line.span(2)) for line in lines if line[1].lower() not in UNFINISHED]
     return list(merge(words, stops, key=lambda word: word.start)) if stops else words

@@ -111,7 +111,7 @@ class Parser:
         self._recent: Recent[list[_Token]] = Recent(_CACHED_TEXTS)
 
     def parse(self, text: str) -> list[Word]:
-        return self.parse_pieces(_without_hesitations(split_words(text)))
+        return self.parse_pieces(without_hesitations(split_words(text)))
 
     def parse_pieces(self, pieces: Sequence[Piece]) -> list[Word]:
         words: list[Word] = []
@@ -221,7 +221,7 @@ def _reconcile(
             parts[word], tags[word] = "VERB", tags[head]
 
 
-def _without_hesitations(pieces: Sequence[Piece]) -> list[Piece]:
+def without_hesitations(pieces: Sequence[Piece]) -> list[Piece]:
     kept: list[Piece] = []
     hesitating = False
     for piece in pieces:
