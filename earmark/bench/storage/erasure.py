@@ -91,7 +91,8 @@ class _Client:
             ]
             await self.call("POST", OWNER, "/turns?wait=true", turns=turns)
             shown = await self.call("POST", OWNER, "/forget", about=name)
-            ids.append(shown["items"][0]["id"])
+            # The preview also holds the earlier loans that this one has replaced.
+            ids.append(next(item["id"] for item in shown["items"] if name in item["text"]))
         return ids
 
     async def forget(self, name: str, about: str) -> dict[str, float]:
