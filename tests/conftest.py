@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import closing
 from dataclasses import replace
@@ -22,6 +23,13 @@ for name in [name for name in os.environ if name.startswith("EARMARK_")]:
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="keep memories in PostgreSQL")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_collections():
+    """FastAPI caches every app that was made. Walking them all would pause a test for seconds."""
+    gc.collect()
+    gc.freeze()
 
 
 class VirtualClock:

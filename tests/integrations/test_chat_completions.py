@@ -21,7 +21,9 @@ class Chat:
     """Resends its whole history, as a chat front end does."""
 
     def __init__(self, server, path="/v1/users/ana", key="unused"):
-        self.client = openai.AsyncOpenAI(base_url=server.url + path, api_key=key, max_retries=0)
+        self.client = openai.AsyncOpenAI(
+            base_url=server.url + path, api_key=key, max_retries=0, http_client=server.http
+        )
         self.messages = []
 
     async def send(self, **more):

@@ -1,5 +1,6 @@
 """Each provider's quirk, played by a scripted server. No provider is called."""
 
+import asyncio
 import json
 import time
 
@@ -140,29 +141,44 @@ async def test_a_refusal_is_spoken(model_for):
     assert await pieces(model_for(Deltas({"refusal": "I won't."}))[0]) == ["I won't."]
 
 
-def for_ever(line):
+def for_ever(line, tick=lambda: None):
     while True:
         time.sleep(0.01)
         yield line
+        tick()
+
+
+@pytest.fixture
+async def tick(settings, monkeypatch):
+    """Moves the event loop's clock on by a second, until a reply's time is used up.
+
+    A short real time-out could pass before the request is sent, during a garbage collection.
+    """
+    skipped = 0
+
+    def skip():
+        nonlocal skipped
+        skipped = min(skipped + 1, settings.reply_timeout_s)
+
+    monkeypatch.setattr(asyncio.get_running_loop(), "time", lambda: time.monotonic() + skipped)
+    return skip
 
 
 @pytest.mark.models
 @pytest.mark.parametrize(
     "reply",
     [
-        lambda _: Raw(for_ever(": keep-alive\n\n")),
-        lambda _: Raw(for_ever(chunk(reasoning="hm "))),
-        Raw([], status=429, headers={"Retry-After": "60"}),
+        lambda tick: Raw(for_ever(": keep-alive\n\n", tick)),
+        lambda tick: Raw(for_ever(chunk(reasoning="hm "), tick)),
+        lambda _: Raw([], status=429, headers={"Retry-After": "60"}),
     ],
+    ids=["keep-alives", "reasoning", "retry-after"],
 )
 async def test_after_a_silence_or_a_retry_after_later_turns_do_not_wait(
-    settings, fake_models, reply
+    settings, fake_models, tick, reply
 ):
-    chat = ScriptedChat([reply])
-    async with (
-        chat.serving(settings, fake_models, llm_reply_timeout_s=0.5) as server,
-        server.socket() as socket,
-    ):
+    chat = ScriptedChat([lambda _: reply(tick)])
+    async with chat.serving(settings, fake_models) as server, server.socket() as socket:
         await server.remember("My sister lives in Lisbon.")
         for _ in range(2):
             await socket.type("Where does my sister live?")
