@@ -15,7 +15,7 @@ from torch.nn import functional
 from earmark.models.hub import download
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-UPPER, HEADS = (3, 4, 5), 12
+UPPER, HEADS, RANK = (3, 4, 5), 12, 16
 DENSE = {
     "query": "attention.self.query",
     "key": "attention.self.key",
@@ -51,6 +51,19 @@ class Layer(nn.Module):
         seen = functional.scaled_dot_product_attention(*(each.transpose(1, 2) for each in split))
         x = self.first_norm(x + self.mix(seen.transpose(1, 2).flatten(2)))
         return self.second_norm(x + self.narrow(functional.gelu(self.widen(x))))
+
+
+class LowRank(nn.Module):
+    def __init__(self, dense):
+        super().__init__()
+        self.dense = dense
+        dense.weight.requires_grad_(False)
+        self.down = nn.Linear(dense.in_features, RANK, bias=False)
+        self.up = nn.Linear(RANK, dense.out_features, bias=False)
+        nn.init.zeros_(self.up.weight)
+
+    def forward(self, x):
+        return self.dense(x) + self.up(self.down(x))
 
 
 def upper_minilm():

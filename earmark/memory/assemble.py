@@ -13,6 +13,7 @@ from earmark.language.analysis import Analyser
 from earmark.memory.alerts import Alerts
 from earmark.memory.answering.asker import Asker
 from earmark.memory.answering.engine import Engine
+from earmark.memory.answering.later_words import LaterWords
 from earmark.memory.answering.record import Record
 from earmark.memory.answering.responder import Responder
 from earmark.memory.answering.selection import PassageSelector
@@ -330,7 +331,8 @@ async def open_core(
         )
         stack.push_async_callback(recaller.aclose)
         selector = PassageSelector(models.span_reader, models.syntax.relations)
-        engine = Engine(selector, Record(db), models.syntax, models.entailment, models.tone)
+        later = LaterWords(search, Record(db), models.entailment, analyser)
+        engine = Engine(selector, Record(db), models.syntax, models.entailment, models.tone, later)
         responder = Responder(engine, Empathy(models.tone))
         health = HealthCheck(
             db, settings.data, search, runner, lambda: llm.failure if llm else None

@@ -5,7 +5,7 @@ import json
 import mmap
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,8 @@ class Encoder:
 
     `head` holds the weights outside the encoder under their names in the checkpoint, such as
     `classifier.dense.weight` or `qa_outputs.bias`, and `config` is its config.json. With `layers`,
-    only the lowest so many are kept. An `adapter` holds tuned changes to the weights.
+    only the lowest so many are kept. An `adapter` holds tuned changes to the weights. The top
+    `adaptable` layers take one with each call instead, so that one copy serves with it and without.
     """
 
     def __init__(
@@ -38,8 +39,9 @@ class Encoder:
         max_tokens: int = 256,
         layers: int | None = None,
         adapter: Path | None = None,
+        adaptable: int = 0,
     ) -> None:
-        folder = _converted(name, cache, layers, adapter)
+        folder = _converted(name, cache, layers, adapter, adaptable)
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_text())
         self.head: dict[str, Floats] = load_file(folder / "head.safetensors")
         self._positions = np.load(folder / "positions.npy")[:max_tokens].copy()
@@ -47,12 +49,17 @@ class Encoder:
         self._words = _Rows(folder / "words.npy")
         self.tokenizer = load_tokenizer(folder, len(self._positions))
         self._session = open_session(folder / "encoder.onnx")
+        self._unadapted = {
+            each.name: np.zeros([1 if size == "rank" else size for size in each.shape], np.float32)
+            for each in self._session.get_inputs()[1:]
+        }
 
-    def states(self, encoding: Encoding) -> Floats:
+    def states(self, encoding: Encoding, adapter: Mapping[str, Floats] | None = None) -> Floats:
         """The last layer for an output of `tokenizer.encode`, as (tokens, width)."""
         types = self._types.take(encoding.type_ids, axis=0, mode="clip")
         embedded = self._words.read(encoding.ids) + self._positions[: len(encoding)] + types
-        states: Floats = self._session.run(None, {"embedded": embedded[None]})[0][0]
+        feed = {"embedded": embedded[None], **(adapter or self._unadapted)}
+        states: Floats = self._session.run(None, feed)[0][0]
         return states
 
     def linear(self, layer: str, inputs: Floats) -> Floats:
@@ -92,29 +99,31 @@ def fingerprint(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
 
 
-def _converted(name: str, cache: ModelCache, layers: int | None, adapter: Path | None) -> Path:
+def _converted(
+    name: str, cache: ModelCache, layers: int | None, adapter: Path | None, adaptable: int
+) -> Path:
+    def write(source: Path, into: Path) -> None:
+        from earmark.models.encoder_graph import convert
+
+        convert(source, into, layers, adapter, adaptable)
+        for file in _DESCRIPTION:
+            shutil.copyfile(source / file, into / file)
+
     kind = f"{layers}-layers" if layers else "encoder"
     kind += f"-{fingerprint(adapter)}" if adapter else ""
+    kind += f"-{adaptable}-adaptable" if adaptable else ""
     local = Path(name).expanduser()
     if local.is_dir():
         missing = [file for file in (_WEIGHTS, *_DESCRIPTION) if not (local / file).is_file()]
         if missing:
             raise Unavailable(f"The model folder {local} has no {', '.join(missing)}.")
         key = f"{local.name}-{fingerprint(local / _WEIGHTS)}-{kind}"
-        return cache.ensure(key, lambda staging: _convert(local, staging, layers, adapter))
+        return cache.ensure(key, lambda staging: write(local, staging))
 
     def build(staging: Path) -> None:
         source = staging / "source"
         download(name, (*_DESCRIPTION, _WEIGHTS), source)
-        _convert(source, staging, layers, adapter)
+        write(source, staging)
         shutil.rmtree(source)
 
     return cache.ensure(f"{name}-{kind}", build)
-
-
-def _convert(source: Path, into: Path, layers: int | None, adapter: Path | None) -> None:
-    from earmark.models.encoder_graph import convert
-
-    convert(source, into, layers, adapter)
-    for file in _DESCRIPTION:
-        shutil.copyfile(source / file, into / file)

@@ -25,7 +25,9 @@ _LARGEST = 63
 _TINY = 1e-12
 
 
-def convert(source: Path, into: Path, layers: int | None, adapter: Path | None) -> None:
+def convert(
+    source: Path, into: Path, layers: int | None, adapter: Path | None, adaptable: int
+) -> None:
     """Writes encoder.onnx, the three tables whose rows sum to its input, and head.safetensors."""
     config = json.loads((source / "config.json").read_text())
     family = config.get("model_type")
@@ -46,10 +48,12 @@ def convert(source: Path, into: Path, layers: int | None, adapter: Path | None) 
 
     graph = _Graph(weights, config["layer_norm_eps"], config["num_attention_heads"])
     states = graph.norm("embedded", "embeddings")
-    for number in range(layers or config["num_hidden_layers"]):
+    depth = layers or config["num_hidden_layers"]
+    for number in range(depth):
+        graph.adaptable = number >= depth - adaptable
         states = graph.layer(states, f"encoder.layer.{number}", config["hidden_act"])
     shape: list[int | str] = [1, "tokens", config["hidden_size"]]
-    inputs = [helper.make_tensor_value_info("embedded", TensorProto.FLOAT, shape)]
+    inputs = [helper.make_tensor_value_info("embedded", TensorProto.FLOAT, shape), *graph.inputs]
     outputs = [helper.make_tensor_value_info(states, TensorProto.FLOAT, shape)]
     model = helper.make_model(
         helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
@@ -82,6 +86,8 @@ class _Graph:
     def __init__(self, weights: dict[str, Floats], epsilon: float, heads: int) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
+        self.inputs: list[onnx.ValueInfoProto] = []
+        self.adaptable = False
         self._weights = weights
         self._epsilon = epsilon
         self._heads = heads
@@ -120,8 +126,20 @@ class _Graph:
             product = self._node("DynamicQuantizeMatMul", _MICROSOFT, inputs)
             product = self._node("Mul", "", [product, largest])
             bias = self._constant(self._weights[f"{at}.bias"])
+            if self.adaptable:
+                product = self._node("Add", "", [product, self._low_rank(states, at)])
             results.append(self._node("Add", "", [product, bias]))
         return results
+
+    def _low_rank(self, states: str, at: str) -> str:
+        """What an adapter adds, whose two matrices are given with each run."""
+        wide, narrow = self._weights[f"{at}.weight"].shape
+        shapes: dict[str, list[int | str]] = {"down": [narrow, "rank"], "up": ["rank", wide]}
+        for part, shape in shapes.items():
+            name = f"{at}.{part}"
+            self.inputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
+            states = self._node("MatMul", "", [states, name])
+        return states
 
     def _node(self, operator: str, domain: str, inputs: list[str], **attributes: Any) -> str:
         name = f"node{len(self.nodes)}"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from layers import DENSE, NORMS, UPPER, Layer, batched, checkpoint
+from layers import DENSE, NORMS, UPPER, Layer, LowRank, batched, checkpoint
 from pairs import pairs, replies
 from torch import nn
 from torch.nn import functional
@@ -23,22 +23,9 @@ from earmark.models.hub import ModelCache
 from earmark.models.reader import ADAPTER, MAX_TOKENS, REPO, SCALE
 from earmark.settings import Settings
 
-RANK, BATCH, RATE = 16, 24, 1.2e-3
+BATCH, RATE = 24, 1.2e-3
 # The share of the single turns that it reads again beside the replies, so as not to forget them.
 REHEARSED = 0.4
-
-
-class LowRank(nn.Module):
-    def __init__(self, dense):
-        super().__init__()
-        self.dense = dense
-        dense.weight.requires_grad_(False)
-        self.down = nn.Linear(dense.in_features, RANK, bias=False)
-        self.up = nn.Linear(RANK, dense.out_features, bias=False)
-        nn.init.zeros_(self.up.weight)
-
-    def forward(self, x):
-        return self.dense(x) + self.up(self.down(x))
 
 
 class Reader(nn.Module):

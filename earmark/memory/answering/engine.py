@@ -7,6 +7,7 @@ from earmark.language import lexicon
 from earmark.language.analysis import Analyser
 from earmark.memory.answering import excerpts, feelings, signals, timeline, updates, verdicts
 from earmark.memory.answering.as_meant import as_meant
+from earmark.memory.answering.later_words import LaterWords
 from earmark.memory.answering.odds import Evidence
 from earmark.memory.answering.passages import Outdated, Passage, may_concern, passages
 from earmark.memory.answering.question import Asked
@@ -37,6 +38,7 @@ class Engine:
     syntax: Syntax
     entailment: Entailment
     tone: Tone
+    later: LaterWords
 
     def answer(self, question: Asked, recalled: Recalled) -> str:
         """Empty if memory does not hold the answer."""
@@ -77,10 +79,12 @@ class Engine:
             return excerpts.latest_first([objection, part], query)
         if updates.is_about_now(question, query) and (
             news := self._news(question, query, found, hits, outdated)
+            or self.later.against(question, part, query)
         ):
             return excerpts.hedged(news) if found[0].doubtful else news
         said = excerpts.said(question, found, query, self.syntax)
         verdict = verdicts.verdict(question, part, said) if found[0].sure else ""
+        verdict = verdicts.confirmed(verdict, question, part, query, self.entailment)
         if question.wants == "yesno" and not verdict:
             return self._denial(question, query, hits) or said
         return f"{verdict} {said}".strip()
@@ -124,7 +128,8 @@ class Engine:
         if not news:
             return quote(standing[0].text, standing[0].hit, query) if rivals else ""
         first = next(iter(news.values()))
-        if verdict := verdicts.of_an_ending(question, first):
+        verdict = verdicts.of_an_ending(question, first)
+        if verdicts.confirmed(verdict, question, first, query, self.entailment):
             return f"{verdict} {quote(first.text, first.hit, query)}"
         older = (each for each in standing if each.turn not in news)
         return excerpts.latest_first([*news.values(), *older], query)
@@ -147,11 +152,9 @@ class Engine:
         for passage in passages(question, hits):
             if verdicts.is_rival(question, passage):
                 said = reword(passage.text, passage.hit, query, self.syntax)
-                return (
-                    f"No. {said}"
-                    if verdicts.rules_out(question, passage, self.entailment)
-                    else said
-                )
+                no = "No." * verdicts.rules_out(question, passage, self.entailment)
+                no = verdicts.confirmed(no, question, passage, query, self.entailment)
+                return f"{no} {said}".strip()
         return ""
 
     def _what_became_of_it(self, question: Asked, query: Query, hits: Sequence[Hit]) -> str:

@@ -1,11 +1,11 @@
 """What an answer may need from the record, beyond the few memories that search found."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Connection, Select, false, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, false, or_, select
 
 from earmark.memory import earlier_turns
 from earmark.memory.answering.passages import Outdated
@@ -71,13 +71,20 @@ class Record:
     def later(self, query: Query, turn_id: str, words: Iterable[str]) -> list[Hit]:
         """What people have said since that turn with any of the words, the latest first."""
         with self.db.read() as conn:
-            return _as_hits(conn, query, _since(conn, query, turn_id, words, "user"))
+            return _as_hits(conn, query, _since(conn, query, turn_id, _holding(words), "user"))
+
+    def episodes(self, query: Query, ids: Sequence[str], after: str) -> list[Hit]:
+        """Those of the turns that people have said since that one, the latest first."""
+        among = turn_table.c.id.in_(ids)
+        with self.db.read() as conn:
+            return _as_hits(conn, query, _since(conn, query, after, among, "user"))
 
     def answers_to(self, query: Query, turn_id: str, word: str) -> list[tuple[str, Hit]]:
         """The latest replies with that word since that turn, each with what was said next."""
         column, found = turn_table.c, []
         with self.db.read() as conn:
-            for reply in _since(conn, query, turn_id, [word.removesuffix("i")], "assistant"):
+            holding = _holding([word.removesuffix("i")])
+            for reply in _since(conn, query, turn_id, holding, "assistant"):
                 after = _said(query).where(column.session == reply.session, column.key > reply.key)
                 rows = conn.execute(after.order_by(column.key).limit(1))
                 said = [turn for turn in map(turns.from_row, rows) if turn.role == "user"]
@@ -131,8 +138,12 @@ class Record:
         return []
 
 
+def _holding(words: Iterable[str]) -> ColumnElement[bool]:
+    return or_(false(), *(turn_table.c.text.icontains(w, autoescape=True) for w in words))
+
+
 def _since(
-    conn: Connection, query: Query, turn_id: str, words: Iterable[str], role: str
+    conn: Connection, query: Query, turn_id: str, wanted: ColumnElement[bool], role: str
 ) -> list[StoredTurn]:
     column = turn_table.c
     turn = turns.by_ids(conn, query.profile.user, [turn_id]).get(turn_id)
@@ -144,8 +155,7 @@ def _since(
         since = (column.at > turn.at) | ((column.at == turn.at) & since)
     rows = conn.execute(
         _said(query)
-        .where(column.role == role, since, column.at <= query.at)
-        .where(or_(false(), *(column.text.icontains(w, autoescape=True) for w in words)))
+        .where(column.role == role, since, column.at <= query.at, wanted)
         .order_by(column.at.desc(), column.key.desc())
     )
     return [turns.from_row(row) for row in rows]

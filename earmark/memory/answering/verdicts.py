@@ -7,6 +7,7 @@ from earmark.memory.answering import implied, signals
 from earmark.memory.answering.passages import Passage, fits_date
 from earmark.memory.answering.question import Asked
 from earmark.memory.left.facts.claims.claim import SINGLE
+from earmark.memory.query import Query
 from earmark.models.entailment import Entailment
 from earmark.models.words import stem, stems
 
@@ -59,6 +60,21 @@ def of_an_ending(question: Asked, passage: Passage) -> str:
         *(stem(question.words[r.last].text) for r in question.references),
     }
     return "No." if beside & at_issue else ""
+
+
+def confirmed(
+    verdict: str, question: Asked, passage: Passage, query: Query, entailment: Entailment
+) -> str:
+    """Shared words alone would say yes to "am I still with Tasha?" once they have split up."""
+    if not verdict:
+        return ""
+    read = entailment.answers(passage.text, grammar.join([word.text for word in question.words]))
+    agrees, differs = read.entailment, read.contradiction
+    if verdict == "No.":
+        agrees, differs = differs, agrees
+    # The judge cannot know that somebody else's "I" is whoever the question names.
+    doubts = read.neutral if passage.hit.speaker == query.speaker else 0
+    return verdict if agrees > max(differs, doubts) else ""
 
 
 def is_rival(question: Asked, passage: Passage) -> bool:
