@@ -84,7 +84,9 @@ class Server:
 
     @asynccontextmanager
     async def socket(self, path="/v1/users/ana/realtime?events=earmark", **options):
-        async with connect(f"ws{self.url[4:]}{path}", proxy=None, **options) as connection:
+        # A full queue of unread events would hold the closing handshake up for ten seconds.
+        options = {"max_queue": None, "proxy": None} | options
+        async with connect(f"ws{self.url[4:]}{path}", **options) as connection:
             socket = Socket(connection)
             socket.session = (await socket.until("session.created"))["session"]
             yield socket
