@@ -6,6 +6,7 @@ from playwright.async_api import expect
 from tests.support import fake_audio
 from tests.support.console import (
     SMALL_PHONE,
+    confirm,
     connected,
     drop,
     linked,
@@ -26,6 +27,32 @@ def recording(words):
 
 async def said(server):
     return [turn["text"] for turn in await server.items("turns") if turn["role"] == "user"]
+
+
+async def test_a_draft_survives_a_reload_and_a_fact_is_typed_while_the_server_stalls(server, visit):
+    await server.remember("I keep bees.", {"text": "I play the cello.", "speaker": "Maya"})
+    async with linked(server) as link:
+        page = await visit(f"{link.url}/?user=ana#people/Maya")
+        message = page.get_by_role("textbox", name="Message")
+        await message.fill("My cat is")
+        await page.reload()
+        await expect(message).to_have_value("My cat is")
+
+        add = page.get_by_role("button", name="Add a fact")
+        await add.focus()
+        link.flowing.clear()
+        await add.press("Enter")
+        await page.keyboard.type("I live in Oslo.")
+        await expect(page.get_by_label("What is true")).to_have_value("I live in Oslo.")
+        link.flowing.set()
+        await expect(page.get_by_label("Who “I” is")).to_be_visible()
+        await confirm(page, "Add")
+        await expect(memory(page, "Oslo")).to_contain_text("Maya")
+
+        await message.press("Enter")
+        await page.reload()
+        await connected(page)
+        await expect(message).to_have_value("")
 
 
 async def test_a_stall_is_noticed_and_what_was_typed_waits_through_a_reload(

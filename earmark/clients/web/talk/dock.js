@@ -54,9 +54,12 @@ function mountMicrophone(conversation, consent) {
   });
 }
 
-function mountTyping(conversation) {
+function mountTyping(conversation, user) {
   const input = byId("message");
+  const draft = `earmark.draft.${user}`;
+  input.value ||= sessionStorage.getItem(draft) ?? "";
   const reflect = () => {
+    sessionStorage.setItem(draft, input.value);
     byId("send").disabled = !input.value.trim();
   };
   input.addEventListener("input", reflect);
@@ -97,9 +100,9 @@ function showConnection({ state, reason }) {
   if (state in TROUBLE) notify("connection", TROUBLE[state][0], reason ?? TROUBLE[state][1]);
 }
 
-export function mountDock({ conversation, consent }) {
+export function mountDock({ api, conversation, consent }) {
   mountMicrophone(conversation, consent);
-  mountTyping(conversation);
+  mountTyping(conversation, api.user);
   mountSpeech(conversation);
   conversation.socket.status.watch(showConnection);
   const { listening, phase, player, socket } = conversation;

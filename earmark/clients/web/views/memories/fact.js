@@ -1,6 +1,6 @@
 // One memory, with its history and the ways to correct and erase it.
 
-import { route } from "../../core/api.js";
+import { ApiError, route } from "../../core/api.js";
 import { ask } from "../../core/dialogs.js";
 import { fill, h } from "../../core/dom.js";
 import { confirmErasure } from "../../core/erasure.js";
@@ -61,21 +61,37 @@ async function history(api, memory) {
   });
 }
 
+/** Offers the speakers once they have come, so that a slow server does not hold up the form. */
+function speakerField(api, speaker) {
+  const who = h("select", { name: "speaker" });
+  const element = h("div", { hidden: true }, field("Who “I” is", who));
+  function choose(names) {
+    offer(
+      who,
+      names.map((name) => [name, speakerName(name)]),
+    );
+    element.hidden = names.length < 2;
+  }
+  if (speaker) choose([speaker]);
+  api.all("/speakers").then(
+    (speakers) => choose(speakers.map(({ id, name }) => name ?? id)),
+    (error) => {
+      // The form says so when it is sent.
+      if (!(error instanceof ApiError)) throw error;
+    },
+  );
+  return element;
+}
+
 /** `speaker` is who "I" is at first. */
 export async function addFact({ api, record }, speaker) {
   const text = h("textarea", { name: "text", rows: 3, required: true, maxlength: 1000 });
-  const names = (await api.all("/speakers")).map(({ id, name }) => name ?? id);
-  const who = offer(
-    h("select", { name: "speaker" }),
-    names.map((name) => [name, speakerName(name)]),
-  );
-  if (speaker) who.value = speaker;
   const pinned = h("input", { type: "checkbox", name: "pinned" });
   const done = await ask({
     title: "Add a fact",
     body: [
       field("What is true", text),
-      names.length > 1 && field("Who “I” is", who),
+      speakerField(api, speaker),
       h("label.task", {}, pinned, "Pin it, so that talk never replaces it"),
     ],
     verb: "Add",
