@@ -89,6 +89,28 @@ async def test_the_overview_follows_plans_lists_the_profile_summaries_and_alerts
     await expect(page.locator("body")).not_to_contain_text("Possible fall")
 
 
+async def test_plans_are_what_the_agenda_holds_whether_or_not_they_gave_a_fact(server, visit):
+    page = await visit(f"{server.url}/?user=ana#overview")
+    await page.clock.set_fixed_time("2025-03-10T12:00:00Z")
+    await server.remember(
+        {"text": "Choir concert on 14 May.", "at": "2025-01-05T10:00:00Z"},
+        "Yoga tomorrow at 5pm. Pottery next Thursday.",
+        {"text": "Band rehearsal next Friday, 7pm.", "speaker": "Theo"},
+        "I am retiring on 1 June 2029.",
+        "I went for a run today.",
+        "I'm not going to the gym tomorrow.",
+    )
+    plans = view(page).locator(".plan")
+    later = ["Theo", "Choir concert on 14 May” · said 5 Jan", "retiring"]
+    await expect(plans).to_contain_text(["11 Mar“Yoga tomorrow", "Pottery", *later])
+    await expect(plans).to_have_count(5)
+    assert await server.items("console/facts", words="pottery") == []
+
+    await server.remember({"text": "Choir concert is cancelled."})
+    await expect(plans).to_have_count(4)
+    await expect(plans.filter(has_text="Choir")).to_have_count(0)
+
+
 async def test_settings_are_saved_and_a_change_from_elsewhere_spares_an_edit(server, visit):
     page = await visit(f"{server.url}/?user=ana")
     await page.get_by_role("link", name="Settings").click()

@@ -7,11 +7,13 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 
 from earmark.demo.loading import Demo, DemoLoader
-from earmark.memory import overview
+from earmark.memory import overview, upcoming
 from earmark.memory.explanations import Explanation, explain
 from earmark.memory.left.graph.entity_graph import EntityGraph
 from earmark.memory.overview import Alert, FactFilter, Latest, State, TurnFilter, Window
 from earmark.memory.profiles import Profiles
+from earmark.memory.recall import Recaller
+from earmark.memory.requests import RecallRequest
 from earmark.memory.store.database import Database
 from earmark.memory.types import MAX_PAGE, Memory, Name, Session, Status, Turn
 from earmark.models.voices import Voices
@@ -72,6 +74,13 @@ async def latest_facts(
     """The latest facts that pass every filter, newest first."""
     wanted = FactFilter(status, speaker, schema, entity, words, dated_from)
     return await to_thread(overview.latest_facts, graph, user, wanted, window)
+
+
+@router.get("/console/plans")
+async def coming_plans(user: User, recaller: Uses[Recaller]) -> Latest[Memory]:
+    """All that the agenda holds from today on, for every speaker, soonest first."""
+    query = await to_thread(recaller.query, user, RecallRequest(query="What is planned?"))
+    return Latest(items=await to_thread(upcoming.plans, recaller.finder, query), more=False)
 
 
 @router.get("/console/sessions")

@@ -40,11 +40,6 @@ export function day(iso) {
   return date.toLocaleDateString(undefined, { day: "numeric", month: "short", year });
 }
 
-export function today() {
-  const now = new Date();
-  return new Date(now - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
-}
-
 export function clock(iso) {
   return new Date(iso).toLocaleTimeString(undefined, { hour: "numeric", minute: "2-digit" });
 }

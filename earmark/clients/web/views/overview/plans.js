@@ -2,14 +2,22 @@
 
 import { route } from "../../core/api.js";
 import { h, sync } from "../../core/dom.js";
-import { day, speakerName, today } from "../../core/format.js";
+import { day, speakerName } from "../../core/format.js";
 import { card } from "../../core/parts.js";
 
 const LIST_ADVICE = "Say “Put milk on the shopping list”, or “Remind me to ring Jo on Friday”.";
 
-function plan({ text, event_date: date, speaker }) {
+function plan({ kind, text, event_date: date, said_at, speaker }) {
   const whose = speaker !== "user" && h("span.muted", {}, ` · ${speakerName(speaker)}`);
-  return h("li.plan", {}, h("span.chip.left", {}, day(date)), h("p", { dir: "auto" }, text, whose));
+  // Unlike a fact, a turn's "tomorrow" counts from the day on which it was said.
+  const words =
+    kind === "fact" ? text : [`“${text}”`, h("span.muted", {}, ` · said ${day(said_at)}`)];
+  return h(
+    "li.plan",
+    {},
+    h("span.chip.left", {}, day(date)),
+    h("p", { dir: "auto" }, words, whose),
+  );
 }
 
 export function plansAndLists({ api, record }) {
@@ -40,15 +48,16 @@ export function plansAndLists({ api, record }) {
   }
 
   async function show() {
-    const ahead = { status: "current", dated_from: today() };
     const [dated, waiting, ticked] = await Promise.all([
-      api.latest("facts", ahead, Infinity),
+      api.get("/console/plans"),
       api.all("/tasks"),
       api.all("/tasks?done=true"),
     ]);
     const listed = new Set(waiting.map(({ id }) => id));
-    const coming = dated.items.filter(({ id }) => !listed.has(id));
-    coming.sort((a, b) => a.event_date.localeCompare(b.event_date));
+    // One turn can hold several plans.
+    const coming = dated.items
+      .filter(({ id }) => !listed.has(id))
+      .map((each) => ({ ...each, id: `${each.id} ${each.event_date} ${each.text}` }));
     sync(plans, coming, plan);
     sync(open, byList(waiting), task);
     sync(done, byList(ticked), task);
