@@ -85,7 +85,8 @@ def _read(path: Path, hints: Hints) -> Recording | Text:
 
 
 def _tell(title: str, report: Report, unit: str) -> None:
-    speakers = ", ".join(f"{name} {count}" for name, count in report.speakers.items())
+    separator = "; " if any("," in name for name in report.speakers) else ", "
+    speakers = separator.join(f"{name} {count}" for name, count in report.speakers.items())
     summary = f"{title}: {_count(report.stored, unit)} stored" + (
         f" ({speakers})" if speakers else ""
     )

@@ -76,3 +76,9 @@ async def test_it_ends_with_what_was_stored_and_skipped(server, settings, files,
             f"In all: {summary}",
             "  Skipped 1: attachment, call or deleted message",
         ]
+
+
+async def test_names_with_commas_stay_apart_in_the_summary(server, settings, files, capsys):
+    files["dates.txt"].write_text("Berg, Ida: I keep bees.\nBo: Oh.\n")
+    await ingest(settings, server.url, "ana", [files["dates.txt"]], Hints(), None)
+    assert "(Berg, Ida 1; Bo 1)" in capsys.readouterr().out

@@ -63,6 +63,7 @@ def test_display_names_in_plain_dialogue(name):
         "Ana  0:01\nHello.\n\n0:04\nI keep bees.",
         "[00:01] Ana: Hello.\n[00:04] I keep bees.",
         "0:04\nI keep\n0:06\nbees.\n\nTranscribed by https://otter.ai",
+        "[SPEAKER_00]: Hello.\n[SPEAKER_01]: Hi.\nI keep bees.",
         "[00:00.000 --> 00:02.000]  I keep\n[00:02.000 --> 00:03.000]  bees.\n",
     ],
 )
@@ -127,6 +128,12 @@ def test_each_recognisers_segments_are_joined(shape):
         "25/03/25 21.01 - ",
         "[25/03/2025 à 21:01:00] ",
         "25.03.25, 9:01 abends - ",
+        "25/03/25, 9:01 da noite - ",
+        "25/3/25,  9:01 de la noche - ",
+        "25/03/25, 9:01 at night - ",
+        "2025-03-25 21 h 01 - ",
+        "[2025-03-25 21 h 01 min 00 s] ",
+        "2025년 3월 25일 오후 9:01 - ",
         "2025. 3. 25. 오후 9:01 - ",
         "[2025/3/25 下午9:01:00] ",
         "٢٥\u200f/٣\u200f/٢٠٢٥، ٩:٠١ م - ",
@@ -220,3 +227,70 @@ def test_wide_text_with_no_mark(encoding):
 def test_a_file_of_placeholders_says_so():
     with pytest.raises(InvalidInput, match="attachment"):
         read("25/03/24, 10:00 - Ana: <Media omitted>")
+
+
+@pytest.mark.parametrize(("hour", "at"), [(11, "23"), (12, "00"), (2, "02")])
+def test_night_lies_on_both_sides_of_midnight(hour, at):
+    (turn,) = read(f"25/03/25, {hour}:01 at night - Ida: Hei").turns
+    assert turn["at"] == f"2025-03-25T{at}:01:00"
+
+
+def test_a_list_in_a_chat_message_names_no_speakers():
+    messages = [("Ana", "Shop\nMilk: 2\nEggs: 6"), ("Bo", "Me too\nMilk: 1")]
+    assert said("\n".join(f"25/03/24, 10:00 - {n}: {text}" for n, text in messages)) == messages
+
+
+def test_a_log_that_dates_only_its_opening_keeps_its_speakers():
+    log = "[2024-03-25 10:00] Ana: Hi.\nBo: Hello.\nAna: Well?\nBo: Fine."
+    assert [name for name, _ in said(log)] == ["Ana", "Bo", "Ana", "Bo"]
+
+
+@pytest.mark.parametrize("day", ["", "2025-03-25 "])
+def test_zooms_chat_without_recipients_reactions_or_quotations(day):
+    log = (
+        f"{day}14:02:11 From Ana to Everyone:\n\tI keep bees.\n"
+        f'{day}14:02:20 From Bo to Everyone:\n\tReacted to "I keep bees." with 👍\n'
+        f'{day}14:02:30 From Bo to Ana (direct message):\n\tReplying to "I keep bees."\n\n\tWhy?\n'
+    )
+    assert said(log) == [("Ana", "I keep bees."), ("Bo", "Why?")]
+    assert read(log).notes.skipped == {"reaction or quoted message": 2}
+
+
+def test_cues_whose_first_line_is_the_speaker():
+    spoken = [("Ana Ruiz", "I keep bees."), ("Berg, Ida", "Why?"), ("Ana Ruiz", "Honey.")]
+    assert said(vtt(*map("\n".join, spoken))) == spoken
+    assert said(vtt("Well,\nhello.", "Well,\nbye."))[0] == ("unknown", "Well, hello.")
+
+
+def test_a_recognisers_plain_text_needs_a_speaker():
+    text = "I have never been to\nOslo.\n[Music]\nI keep bees.\n"
+    with pytest.raises(InvalidInput, match="--speaker"):
+        read(text)
+    assert said(text, speaker="Cy") == [
+        ("Cy", "I have never been to Oslo."),
+        ("Cy", "I keep bees."),
+    ]
+
+
+@pytest.mark.parametrize("table", ["start\tend\ttext\n0\t900\tHi", "speaker,text\nAna,Hi\nBo,Oh"])
+def test_a_table_is_not_one_persons_words(table):
+    with pytest.raises(InvalidInput, match="table"):
+        read(table, speaker="me")
+
+
+def test_a_chat_copied_from_a_models_page():
+    turns = read("You said:\nI keep bees.\nChatGPT said:\nI like honey.").turns
+    assert [(t["role"], t.get("speaker")) for t in turns] == [("user", None), ("assistant", None)]
+
+
+def test_telegrams_spoilers_and_nameless_forwards():
+    sender = {"type": "message", "from": "Ana", "from_id": "user1"}
+    messages = [
+        sender | {"text": ["I like ", {"type": "spoiler", "text": "bees"}, "."]},
+        sender | {"forwarded_from": None, "text": "I moved."},
+    ]
+    assert said(messages) == [("Ana", "I like bees."), ("unknown", "I moved.")]
+
+
+def test_a_time_in_brackets_is_no_name():
+    assert {name for name, _ in said("[00:01]: Hello.\n[00:04]: I keep bees.")} == {"unknown"}

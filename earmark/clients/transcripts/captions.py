@@ -9,7 +9,7 @@ import pysubs2
 
 from earmark.clients.transcripts import placeholders
 from earmark.clients.transcripts.entry import Entry, Notes
-from earmark.clients.transcripts.labels import Labels, spelled
+from earmark.clients.transcripts.labels import Labels, bracketed, spelled
 from earmark.clients.transcripts.times import since_start
 from earmark.errors import InvalidInput
 
@@ -25,8 +25,8 @@ _MISREAD = re.compile(r"(?<=\d):(?=\d)|\{(?!\\)")
 
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>", re.IGNORECASE)
 _MARKUP = re.compile(r"</?[a-z][^<>]*>|<\d[\d:.&#;]+>", re.IGNORECASE)
-_BRACKETED_NAME = re.compile(r"\[([^\]]{1,40})\]:\s*(.*)|\[(speaker[^\]]*)\]\s*(.*)", re.IGNORECASE)
 _NEW_VOICE = re.compile(r"^(?:>>+|[-–—](?![\d-]))\s*")
+_NO_NAME = re.compile(r"^[-–—\[(♪a-z]|[:：]|[.,…。，！？]$")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
 
 _Line = tuple[str | None, str]
@@ -38,7 +38,7 @@ def is_captions(text: str) -> bool:
 
 
 def read_captions(text: str, notes: Notes) -> list[Entry]:
-    cues = list(_unrolled(_cues(text, notes)))
+    cues = list(_unrolled(_with_names_above(_cues(text, notes))))
     labels = Labels(_NEW_VOICE.sub("", lines[0][1]) for _, lines in cues)
     entries = [entry for cue, lines in cues for entry in _entries(cue, lines, labels)]
     if not any(voice for _, lines in cues for voice, _ in lines):
@@ -85,6 +85,18 @@ def _spelled(hours: str | None, minutes: str, seconds: str, fraction: str | None
     return f"{hours or 0}:{minutes}:{seconds},{(fraction or '0')[:3]}"
 
 
+def _with_names_above(cues: list[pysubs2.SSAEvent]) -> list[pysubs2.SSAEvent]:
+    """Teams' documents give the first line of every cue to the speaker's name."""
+    parts = [cue.plaintext.partition("\n") for cue in cues]
+    names, labels = {name for name, _, _ in parts}, Labels([])
+    named = all(labels.is_name(name) and not _NO_NAME.search(name) for name in names)
+    # One who speaks again shows that these are names, and not short lines.
+    if named and len(names) < len(parts) and all(words for _, _, words in parts):
+        for cue, (name, _, words) in zip(cues, parts, strict=True):
+            cue.name, cue.plaintext = cue.name or spelled(name), words
+    return cues
+
+
 def _unrolled(cues: list[pysubs2.SSAEvent]) -> Iterator[tuple[pysubs2.SSAEvent, list[_Line]]]:
     """Rolling captions show each line again above the next."""
     last, ended = None, 0
@@ -127,8 +139,8 @@ def _entries(cue: pysubs2.SSAEvent, lines: list[_Line], labels: Labels) -> list[
 
 
 def _named(words: str, labels: Labels, *, first: bool) -> tuple[str | None, str]:
-    if bracketed := _BRACKETED_NAME.fullmatch(words):
-        return spelled(bracketed[1] or bracketed[3]), bracketed[2] or bracketed[4] or ""
+    if named := bracketed(words):
+        return named
     labelled = labels.split(words, expected=first and labels.usual)
     return (labelled[0], labelled[2]) if labelled else (None, words)
 

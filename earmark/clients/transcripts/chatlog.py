@@ -42,6 +42,15 @@ _STYLES = (
     "phone",
     "hashtag",
     "code",
+    "pre",
+    "spoiler",
+    "strikethrough",
+    "blockquote",
+    "mention_name",
+    "custom_emoji",
+    "cashtag",
+    "bot_command",
+    "bank_card",
 )
 _EVENTS = ("join", "leave", "topic", "purpose", "pinned")
 # No segment lasts this many seconds, so its times are in milliseconds.
@@ -175,7 +184,9 @@ def _branch(conversation: Fields, notes: Notes) -> list[Any]:
 
 
 def _entry(message: Fields, where: str, place: _Place) -> Entry:
-    author = message.first(_SPEAKER)
+    # Words forwarded from an account that has no name are still not the sender's.
+    nameless = message.get("forwardedfrom", "") is None and "fromid" in message
+    author = None if nameless else message.first(_SPEAKER)
     role = message.get("role") or (author.get("role") if isinstance(author, Fields) else None)
     speaker, kind = _name(author), _name(message.get("type"))
     if isinstance(message.get("speaker"), int):

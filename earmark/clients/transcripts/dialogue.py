@@ -4,7 +4,7 @@ import re
 
 from earmark.clients.transcripts import placeholders
 from earmark.clients.transcripts.entry import Entry, Notes, Stamp
-from earmark.clients.transcripts.labels import Labels, spelled
+from earmark.clients.transcripts.labels import Labels, bracketed, spelled
 from earmark.clients.transcripts.local_stamps import respelled
 from earmark.clients.transcripts.times import CLOCK, DATE, MOMENT, is_clock
 from earmark.errors import InvalidInput
@@ -16,7 +16,10 @@ _DATE_HEADING = re.compile(rf"[-=#*_\[(\s]*(?:date\W+)?({DATE}.{{0,20}}?)[-=#*_\
 _DATED = re.compile(rf"(?={DATE}){MOMENT}", _FLAGS)
 # How meeting recorders write it: the name and the time, and the words underneath.
 _NAME_ABOVE = re.compile(rf"\[?([^:\s][^:]{{0,79}}?)(\]\s+|\s+)\(?({CLOCK})\)?", _FLAGS)
+_ZOOM_STAMP = re.compile(r"\d\d:|\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\s+From ")
 _ZOOM_CHAT = re.compile(r"^From +(.+?)(?: +to +[^:]+?)? ?:", _FLAGS)
+# What heads each message in a chat copied from ChatGPT's page.
+_PAGE_HEADING = re.compile(r"^(?:#+ )?(You|ChatGPT) said:$")
 _IRC = re.compile(r"<([^\s<>]{1,40})>\s+(.*)")
 _BULLET = re.compile(r"^(?:[-*•]|>+)\s+")
 _RULE = re.compile(r"[-=_*#~\s]*")
@@ -27,21 +30,36 @@ _FRONT_MATTER = re.compile(
     r"|session|episode|recording|recorded|export|exported|report|generated|created)\b",
     _FLAGS,
 )
+_TABLE_HEADER = re.compile(
+    r'^(?:"?\w[\w ]*"?[,;\t])+"?(?:text|content|message)"?(?:[,;\t]"?\w[\w ]*"?)*$',
+    _FLAGS | re.MULTILINE,
+)
 _MAX_HEADING_LINES = 15
 
 
-def read_dialogue(text: str, notes: Notes) -> list[Entry]:
+def read_dialogue(text: str, notes: Notes, *, one_voice: bool = False) -> list[Entry]:
+    """`one_voice`: the sender has said who spoke, so a text with no names or times is speech."""
     lines = [
-        (f"line {number}", *_unstamped(line.strip()))
+        (f"line {number}", *_unstamped(_PAGE_HEADING.sub(r"\1:", line.strip())))
         for number, line in enumerate(text.split("\n"), 1)
         if not _RULE.fullmatch(line)
     ]
+    if 2 * sum(bool(bracketed(line)) for _, stamp, _, line in lines if not stamp) > len(lines):
+        return _segments([line for *_, line in lines], notes)
     reader = _Reader([(stamp, _BULLET.sub("", rest)) for _, stamp, rest, _ in lines], notes)
     for where, stamp, rest, line in lines:
         reader.read(where, stamp, rest, line)
+    if not reader.entries and _TABLE_HEADER.search(text):
+        raise InvalidInput(
+            'this is a table, which cannot be read. Save it as JSON, SRT or "Name: text" lines.'
+        )
+    if not reader.entries and one_voice:
+        # The reader has counted the notices.
+        return _segments([line for *_, line in lines if not placeholders.is_notice(line)], notes)
     if not reader.entries:
         raise InvalidInput(
-            'no line reads "Name: text", and the file is not JSON, WebVTT, SRT or audio either'
+            'no line reads "Name: text", and the file is not JSON, WebVTT, SRT or audio either. '
+            "If it is all one person's words, say whose with --speaker NAME or --speaker me."
         )
     if reader.skipped > _MAX_HEADING_LINES:
         raise InvalidInput(
@@ -52,6 +70,20 @@ def read_dialogue(text: str, notes: Notes) -> list[Entry]:
     return [entry for entry in reader.entries if entry.text]
 
 
+def _segments(lines: list[str], notes: Notes) -> list[Entry]:
+    """A recogniser writes one segment a line, and no name where it could not tell who spoke."""
+    entries = []
+    for line in lines:
+        name, words = bracketed(line) or (None, line)
+        if placeholders.is_sound(words):
+            notes.skip(placeholders.SOUND)
+        elif placeholders.is_notice(words):
+            notes.skip(placeholders.NOTICE)
+        else:
+            entries.append(Entry(words, name, segment=True))
+    return entries
+
+
 def _unstamped(line: str) -> tuple[str | None, str, str]:
     """The stamp that a line begins with, the rest of it, and the whole."""
     if not line.startswith("["):  # Not from an iPhone, so the mark only sets a direction.
@@ -59,7 +91,8 @@ def _unstamped(line: str) -> tuple[str | None, str, str]:
     match = _STAMPED.fullmatch(respelled(line)) or _BRACKETED.fullmatch(line)
     if match is None:
         return None, line, line
-    return match[1], _ZOOM_CHAT.sub(r"\1:", match[2]) if line[2:3] == ":" else match[2], line
+    zoom = _ZOOM_STAMP.match(line)
+    return match[1], _ZOOM_CHAT.sub(r"\1:", match[2]) if zoom else match[2], line
 
 
 class _Reader:
@@ -72,6 +105,9 @@ class _Reader:
         above = sum(bool(_NAME_ABOVE.fullmatch(rest)) for stamp, rest in lines if not stamp)
         labelled = sum(bool(self._labels.split(rest)) for _, rest in lines)
         self._names_above = above > max(1, labelled)
+        dated = (rest for stamp, rest in lines if stamp and _DATED.fullmatch(stamp))
+        found = (self._labels.split(rest, expected=True) for rest in dated)
+        self._senders = {each[0].casefold() for each in found if each}
         self._heading: Stamp | None = None
         self._stamp_above: str | None = None
         self._bulleted = False
@@ -87,6 +123,8 @@ class _Reader:
             self._stamp_above = stamp
         elif placeholders.is_notice(line):
             self._notes.skip(placeholders.NOTICE)
+        elif last and last.stamp and not last.text and placeholders.is_reaction(line):
+            self._notes.skip(placeholders.REACTION)
         elif last and self._named_above and not last.text and not self._name_above(line):
             last.text = line
         elif said := self._said(stamp, rest, dated):
@@ -110,7 +148,10 @@ class _Reader:
         at = Stamp(stamp, where) if stamp else None
         entry = Entry(words, name, stamp=at, heading=self._heading)
         entry.segment = name is None or self._named_above
-        if _is_chat(entry):
+        if at and placeholders.is_reaction(words):
+            self._notes.skip(placeholders.REACTION)
+            entry.text = ""
+        elif _is_chat(entry):
             entry.text = placeholders.typed(words, self._notes)
         self.entries.append(entry)
 
@@ -154,7 +195,9 @@ class _Reader:
         # A label on a line unlike those that began turns so far is part of a message.
         untimed = self.entries[-1].stamp and not (stamp or self._stamp_above)
         unlike = untimed or (bulleted and not self._bulleted)
-        return None if unlike and not self._labels.recurs(name) else (name, stamp, words)
+        # Where people's messages are dated, a label that never has a date is an item in a list.
+        item = untimed and len(self._senders) > 1 and name.casefold() not in self._senders
+        return None if item or (unlike and not self._labels.recurs(name)) else (name, stamp, words)
 
 
 def _is_chat(entry: Entry) -> bool:

@@ -13,6 +13,8 @@ _LABELLED = re.compile(
     rf"{_NAME}\s*(?:{_STAMP}[*_]{{0,2}}\s*)?(?:：|:(?!//)(?!(?<=\d:)\d))(?:\*\*|__)?\s*(?P<text>.*)",
     re.IGNORECASE,
 )
+# How speech recognisers write it.
+_BRACKETED = re.compile(r"\[([^\]]{1,40})\]:\s*(.*)|\[(speaker[^\]]*)\]\s*(.*)", re.IGNORECASE)
 _PHONE = re.compile(r"\+\d[\d ()‑-]{5,20}")
 _MAX_WORDS = 5
 _USUAL_SHARE = 0.7
@@ -56,6 +58,12 @@ class Labels:
             return True
         capitalised = all(not word.islower() or word in _PARTICLES for word in words)
         return capitalised or (len(words) <= 3 and self.recurs(label))
+
+
+def bracketed(line: str) -> tuple[str, str] | None:
+    """The name and the words of "[SPEAKER_00]: Hi"."""
+    match = _BRACKETED.fullmatch(line)
+    return (spelled(match[1] or match[3]), match[2] or match[4] or "") if match else None
 
 
 def spelled(name: str) -> str:

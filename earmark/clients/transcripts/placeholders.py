@@ -6,6 +6,7 @@ from earmark.clients.transcripts.entry import Notes
 
 NOTICE = "notice or footer written by a program"
 PLACEHOLDER = "attachment, call or deleted message"
+REACTION = "reaction or quoted message"
 SOUND = "sound or music"
 TOOL = "system prompt, reasoning or tool use"
 
@@ -44,6 +45,11 @@ _PLACEHOLDER = re.compile(
 _APPENDED = re.compile(
     rf"{LEFT_TO_RIGHT}(?:<[^<>]+>|\w+ omitted)$|(?<= )<[^\W\d]+(?: [^\W\d]+){{1,5}}\.?>$"
 )
+# Zoom quotes the message that another answers, which is somebody else's words.
+_REACTION = re.compile(
+    r'Reacted to ["“].*["”] with \S{1,12}|Removed an? \S{1,12} reaction from ["“].*["”]'
+    r'|Replying to ["“].*["”]:?'
+)
 _ENTITY = re.compile(r'\ue200entity\ue202\["[^"]*", ?"([^"]*)"[^\ue201]*\ue201')
 _CITATION = re.compile(r"\ue200[^\ue201]*\ue201|[\ue200-\ue206]|【[^】†]*†[^】]*】")
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
@@ -51,6 +57,10 @@ _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 
 def is_notice(line: str) -> bool:
     return _NOTICE.fullmatch(line.strip()) is not None
+
+
+def is_reaction(words: str) -> bool:
+    return _REACTION.fullmatch(words) is not None
 
 
 def is_sound(words: str) -> bool:

@@ -89,8 +89,10 @@ def _read(text: str, hints: Hints, notes: Notes) -> Transcript:
         if found := list(find_memories([value for _, value in values], notes)):
             return Transcript([], read_memories(found, hints, notes), notes)
         entries = read_chat_log(values, notes)
+    elif captions:
+        entries = read_captions(text, notes)
     else:
-        entries = read_captions(text, notes) if captions else read_dialogue(text, notes)
+        entries = read_dialogue(text, notes, one_voice=bool(hints.speaker))
     said = list(_said(joined(entries), hints, notes))
     if not said:
         skipped = "; ".join(f"{reason}: {count}" for reason, count in notes.skipped.items())
