@@ -48,3 +48,28 @@ async def test_erasing_the_later_words_takes_them_out_of_the_reply(earlier, talk
     (await server.http.delete(f"/v1/users/ana/memories/{turn['id']}")).raise_for_status()
     export = (await server.http.get("/v1/users/ana/export")).text
     assert ("Osei" in export, "retired" in export, "Hallam" in export) == (False, False, True)
+
+
+@pytest.mark.parametrize(
+    ("told", "question", "outcome"),
+    [
+        (
+            "I was going to go to Portugal but we've booked Crete.",
+            "Am I going to Portugal?",
+            "Crete",
+        ),
+        ("I wanted to study law but I ended up doing nursing.", "What did I study?", "nursing"),
+        ("I was thinking of moving south, but I hate the heat.", "Am I moving south?", "heat"),
+    ],
+)
+async def test_a_past_intention_is_told_with_what_came_of_it(
+    earlier, talk, told, question, outcome
+):
+    await earlier(told)
+    said = await talk(question)
+    assert (outcome in said, said.startswith("Yes")) == (True, False)
+
+
+async def test_a_question_about_the_intention_gets_only_that(earlier, talk):
+    await earlier("I wanted to study law but I ended up doing nursing.")
+    assert await talk("What did I want to study?") == "You wanted to study law."

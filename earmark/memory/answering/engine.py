@@ -9,6 +9,7 @@ from earmark.memory.answering import excerpts, feelings, signals, timeline, upda
 from earmark.memory.answering.as_meant import as_meant
 from earmark.memory.answering.later_words import LaterWords
 from earmark.memory.answering.odds import Evidence
+from earmark.memory.answering.outcomes import with_outcome
 from earmark.memory.answering.passages import Outdated, Passage, may_concern, passages
 from earmark.memory.answering.question import Asked
 from earmark.memory.answering.record import Record, told
@@ -82,6 +83,9 @@ class Engine:
             or self.later.against(question, part, query)
         ):
             return excerpts.hedged(news) if found[0].doubtful else news
+        if whole := with_outcome(question, part, query, self.record, self.syntax):
+            quoted = quote(whole.text, whole.hit, query)
+            return excerpts.hedged(quoted) if found[0].doubtful else quoted
         said = excerpts.said(question, found, query, self.syntax)
         verdict = verdicts.verdict(question, part, said) if found[0].sure else ""
         verdict = verdicts.confirmed(verdict, question, part, query, self.entailment)

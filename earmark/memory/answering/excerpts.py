@@ -15,7 +15,7 @@ from earmark.models.syntax import Syntax
 from earmark.models.words import stem, stems
 
 # About twenty seconds of speech, and the share of it that one quotation may take.
-MAX_WORDS, _QUOTED_WORDS = 50, 39
+MAX_WORDS, QUOTED_WORDS = 50, 39
 UNSURE = "I'm not sure."
 _POINTING = lexicon.THIRD_PERSON | {"it", "that", "this", "these", "those"}
 
@@ -42,7 +42,7 @@ def said(question: Asked, found: list[Evidence], query: Query, syntax: Syntax) -
     text = ""
     for each in found:
         # A time is in one clause, and the date that it means takes room.
-        part = telling(question, each, _QUOTED_WORDS * (not found[1:] and question.wants != "time"))
+        part = telling(question, each, QUOTED_WORDS * (not found[1:] and question.wants != "time"))
         if each.sure:
             more = reword(part.text, part.hit, query, syntax)
         else:
@@ -114,7 +114,7 @@ def telling(question: Asked, found: Evidence, room: int = 0) -> Passage:
         # "They were in the attic. Now I keep them in the hall."
         goes_on = at - 1 in taken and "now" in grammar.lowered(clauses[at].words)
         wanted = needed or explains or goes_on or (not found.sure and size(taken | {at}) <= room)
-        if wanted and size(taken | {at}) <= _QUOTED_WORDS:
+        if wanted and size(taken | {at}) <= QUOTED_WORDS:
             taken.add(at)
     return Passage(found.passage.hit, [clauses[at] for at in sorted(taken)])
 

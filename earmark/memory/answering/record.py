@@ -73,6 +73,11 @@ class Record:
         with self.db.read() as conn:
             return _as_hits(conn, query, _since(conn, query, turn_id, _holding(words), "user"))
 
+    def episode(self, query: Query, turn_id: str) -> Hit | None:
+        with self.db.read() as conn:
+            rows = conn.execute(_said(query).where(turn_table.c.id == turn_id))
+            return next(iter(_as_hits(conn, query, [turns.from_row(row) for row in rows])), None)
+
     def episodes(self, query: Query, ids: Sequence[str], after: str) -> list[Hit]:
         """Those of the turns that people have said since that one, the latest first."""
         among = turn_table.c.id.in_(ids)
