@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import islice, takewhile
 from typing import cast, get_args
 
 from earmark.language import acts, corrections, grammar, lexicon
@@ -34,6 +34,10 @@ _ONE_FOR_ANOTHER = re.compile(
     r"(?i)(?:\w+ you )?(?P<verb>\w+) (?P<old>.+?) (?:for|with|to) (?P<new>.+?)"
     r"(?P<list> on .* list)?"
 )
+_TIME_FIRST = re.compile(
+    r"(?is)(?P<when>.+?),? (?:(?:please )?remind me )?(?P<not>(?:not|never) )?to (?P<deed>.+)"
+)
+_ASKING = stems("me us remind reminder forget")
 _LONGEST_ITEM = 6
 
 
@@ -95,7 +99,7 @@ def _read(sentence: Sentence, analysis: Analysis) -> Errand:
     if act == "list_clear":
         return Errand(act, [], list_named(sentence.words), span)
     if act == "remind":
-        return Errand(act, [_action_first(said, analysis)], TO_DO, span)
+        return Errand(act, [_to_do(said, sentence, analysis)], TO_DO, span)
     name = list_named(frame) if "list" in grammar.lowered(frame) else ""
     if act == "list_add" and point == sentence.words and "list" in grammar.lowered(point):
         return Errand(act, [], list_named(point), span)  # "Start a packing list."
@@ -197,16 +201,35 @@ def _is_a_chore(words: list[Word]) -> bool:
     return thing is not None and thing.pos != "PRON"
 
 
+def _to_do(said: str, sentence: Sentence, analysis: Analysis) -> str:
+    """As it follows "I need to". What is no deed, or is not to be done, is to be remembered."""
+    start, end = sentence.point[0].start, sentence.point[-1].end
+    before = [word for word in reversed(sentence.words) if word.start < start]
+    lead = list(takewhile(lambda word: stem(word.text) not in _ASKING, before))
+    lower = grammar.lowered(lead)
+    # The point alone would lose the "not" of "not to eat", or the "I" of "I must rest".
+    if not (lexicon.NEGATIONS.isdisjoint(lower) and lexicon.SUBJECTS.isdisjoint(lower[:1])):
+        said = _action_first(analysis.text[lead[-1].start : end], analysis)
+        return f"remember {said}"
+    action = _action_first(said, analysis)
+    first = next((word for word in analysis.heard if word.start >= start), None)
+    named_only = first and first.pos not in ("VERB", "AUX", "ADV") and first.kind != "time"
+    is_thing = named_only and action == said and "to" not in (*lower[:1], said.split()[0])
+    forbids = action.lower().startswith(("not to ", "never to "))
+    return f"remember {action}" if is_thing or forbids else action.removeprefix("to ")
+
+
 def _action_first(said: str, analysis: Analysis) -> str:
     """ "At four to ring Doreen" as "ring Doreen at four"."""
-    found = re.fullmatch(r"(?is)(.+?),? (?:(?:please )?remind me )?to (.+)", said)
+    found = _TIME_FIRST.fullmatch(said)
     if found is None:
         return said
+    when, deed = found["when"], f"{found['not'] + 'to ' if found['not'] else ''}{found['deed']}"
     timed = said.lower().startswith(("at ", "in ", "later")) or any(
         not grammar.content_stems(grammar.spoken_words(said[: day.start]))
-        for day in find_dates(found[1], analysis.conversation.today)
+        for day in find_dates(when, analysis.conversation.today)
     )
-    return f"{found[2]} {found[1][0].lower()}{found[1][1:]}" if timed else said
+    return f"{deed} {when[0].lower()}{when[1:]}" if timed else said
 
 
 def _just_named(sentence: Sentence, analysis: Analysis) -> list[str]:

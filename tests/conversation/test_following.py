@@ -105,6 +105,17 @@ async def test_a_reminder_promises_no_alarm_and_comes_up_once_when_due(talk, clo
     assert "Doreen" not in await talk("I have a canoe.")
 
 
+async def test_a_reminder_keeps_its_negation_and_need_not_be_a_deed(talk):
+    for asked, noted in [
+        ("Remind me not to eat before the blood test", "not to eat before the blood test"),
+        ("Remind me tomorrow not to take the aspirin", "not to take the aspirin"),
+        ("Remind me that I must not drive tomorrow", "that you must not drive"),
+        ("Don't let me forget Mum's birthday on 14 April", "Mum's birthday"),
+    ]:
+        assert f"you need to remember {noted}" in await talk(asked)
+    assert "not to take the aspirin" in await talk("What reminders do I have?")
+
+
 async def test_the_time_is_the_users_own(server, talk):
     await server.http.patch("/v1/users/ana/settings", json={"timezone": "Asia/Tokyo"})
     assert "9:00 pm" in await talk("What time is it?")
