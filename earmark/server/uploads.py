@@ -72,7 +72,7 @@ async def _uploaded(request: Request) -> AsyncIterator[tuple[list[BinaryIO], dic
         async for chunk in request.stream():
             await asyncio.to_thread(file.write, chunk)
         if not file.tell():
-            raise InvalidInput("The request's body is empty: send the file in it")
+            raise InvalidInput("The file is empty: the request's body holds nothing")
         file.seek(0)
         yield [file], {}
 

@@ -5,6 +5,8 @@ import { h, sync } from "../../core/dom.js";
 import { day, speakerName } from "../../core/format.js";
 import { card } from "../../core/parts.js";
 
+const PLANS_SHOWN =
+  "From today on, soonest first, without weekly habits. Earmark misses some, so ask if in doubt.";
 const LIST_ADVICE = "Say “Put milk on the shopping list”, or “Remind me to ring Jo on Friday”.";
 
 function plan({ kind, text, event_date: date, said_at, speaker }) {
@@ -70,7 +72,7 @@ export function plansAndLists({ api, record }) {
   const element = h(
     "div.columns.even",
     {},
-    card("Plans", "From today on, soonest first.", plans, noPlans),
+    card("Plans", PLANS_SHOWN, plans, noPlans),
     card("Lists and reminders", "Earmark rings no alarm.", open, noTasks, finished),
   );
   return { element, show };
